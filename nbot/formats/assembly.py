@@ -1,0 +1,87 @@
+"""One scene from whatever mix of scene, cards, lorebooks and folders was given."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from nbot import limits
+from nbot.errors import InputError, located, refuse, unknown
+from nbot.files import find_file, touching
+from nbot.formats.cards import with_unique_id
+from nbot.formats.detect import Document, read_document
+from nbot.formats.nekobot import scene_from_groups
+from nbot.formats.scenes import bundled_scenes, language_of, scene_from
+from nbot.group.models import GroupConfig
+from nbot.names import short_name
+from nbot.phrases import Phrase, say
+from nbot.settings import Settings, settings_path
+from nbot.story.scene import DEFAULT_STRATEGY, Scene
+from nbot.text import fold, one_line
+from nbot.validation import validated
+
+
+def resolve(name: str | Path) -> Path:
+    """A path, or the name of a bundled scene."""
+    with touching(name):
+        path = find_file(Path(), str(Path(name).expanduser()))
+        if path.exists() or path.suffix or len(path.parts) > 1:
+            return path
+    if fold(str(name)) not in (scenes := bundled_scenes()):
+        raise unknown("noun.file_or_scene", str(name), scenes)
+    return scenes[fold(str(name))]
+
+
+def read_all(paths: Sequence[Path], notices: list[Phrase]) -> Iterator[Document]:
+    """From a folder come its cards and lorebooks; whatever else is there gets a notice."""
+    for path in paths:
+        if not path.is_dir():
+            yield read_document(path)
+            continue
+        with touching(path):
+            inside = sorted((p for p in path.iterdir() if p.is_file()), key=lambda p: fold(p.name))
+        for each in inside:
+            try:
+                if (document := read_document(each)).kind in ("card", "lorebook"):
+                    yield document
+            except InputError as error:
+                notices.append(say("file.skipped", problem=error.phrase))
+
+
+def assemble(
+    paths: Sequence[Path], settings: Settings, notices: list[Phrase], group: str = ""
+) -> Scene:
+    defaults = {"speaker_strategy": DEFAULT_STRATEGY, **settings.config}
+    with located(f"{settings_path()}: config"):
+        config = validated(GroupConfig, defaults)
+    cards, lore = [], []
+    bases: list[Document] = []
+    for document in read_all(paths, notices):
+        with located(document.path):
+            if document.kind == "card":
+                cards.append(document.content.character)
+            elif document.kind == "lorebook":
+                lore += document.content
+            elif document.kind not in ("scene", "groups"):
+                raise refuse("file.save_alone" if document.kind == "save" else "file.use_import")
+            elif bases:
+                raise refuse("file.one_scene")
+            else:
+                bases.append(document)
+            if len(cards) > limits.CAST:
+                raise refuse("scene.cast_too_large", limit=limits.CAST)
+    fields: dict[str, Any]
+    if not bases:
+        if paths and not cards:
+            raise refuse("file.no_characters")
+        title = one_line(", ".join(short_name(card.name) for card in cards), 60)
+        fields = {"title": title, "language": language_of(cards), "config": config}
+    elif bases[0].kind == "scene":
+        fields = dict(scene_from(bases[0], defaults))
+    else:
+        with located(bases[0].path):
+            fields = dict(scene_from_groups(bases[0].content, group, cards, notices))
+    cast = list(fields.get("cast", ()))
+    for card in cards:
+        cast.append(with_unique_id(card, [member.id for member in cast]))
+    fields |= {"cast": cast, "lore": [*fields.get("lore", ()), *lore]}
+    return validated(Scene, fields | {"user": fields.get("user") or settings.user})

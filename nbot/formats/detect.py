@@ -1,0 +1,114 @@
+"""What a file is, by its content."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from nbot import limits
+from nbot.errors import InputError, refuse
+from nbot.files import check_size, decode, parse_json, parse_toml, read_bytes, touching
+from nbot.formats import containers, loose, sillytavern
+from nbot.formats.cards import Card, card_from, is_card
+from nbot.formats.lorebooks import ignored_in, lorebook_from
+from nbot.group.manager import groups_in
+from nbot.storage.save_file import SQLITE_MAGIC, SUFFIX
+
+Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save"]
+_CHAT_KEYS = re.compile(rb'"(?:mes|chat_metadata|user_name|is_user)"')
+_TOML_START = re.compile(r"(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*(?:\[\[?\s*[a-zA-Z_]|[\w.-]+\s*=)")
+_GROUP_READ = (
+    "id",
+    "name",
+    "members",
+    "disabled_members",
+    "activation_strategy",
+    "chats",
+    "chat_id",
+)
+
+
+class Document(NamedTuple):
+    path: Path
+    kind: Kind
+    content: Any = None
+    """A Card, lore entries, a Chat, a Group, NekoBot's groups, or a scene's table."""
+    ignored: tuple[str, ...] = ()
+    text: str = ""
+
+
+def is_save(path: Path) -> bool:
+    """A damaged save is still a save, so that its own message names the damage."""
+    if path.suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError):
+        return path.is_file() and _start_of(path).startswith(SQLITE_MAGIC)
+    return False
+
+
+def read_document(path: Path) -> Document:
+    with touching(path):
+        if is_save(path):
+            return Document(path, "save")
+        may_be_chat = path.is_file() and _CHAT_KEYS.search(_start_of(path))
+        data = read_bytes(path, limits.CHAT_BYTES if may_be_chat else limits.CARD_BYTES)
+        if data.startswith(containers.PNG_MAGIC):
+            return _card(path, containers.from_png(data))
+        if containers.ZIP_MAGIC in data:
+            return _card(path, containers.from_charx(data))
+        if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
+            raise refuse("file.other_picture")
+        return _from_text(path, decode(data))
+
+
+def read_card(path: Path) -> Card:
+    document = read_document(path)
+    if not isinstance(document.content, Card):
+        with touching(path):
+            raise refuse("file.not_a_card")
+    return document.content
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
+
+
+def _from_text(path: Path, text: str) -> Document:
+    start = text.lstrip()
+    if not start:
+        raise refuse("file.empty")
+    if "\0" in start[:100]:
+        raise refuse("file.not_utf8", line=1)
+    if start[0] == "{":
+        first_line = None
+        with suppress(InputError):
+            first_line = parse_json(start.partition("\n")[0])
+        if sillytavern.starts_chat(first_line):
+            return Document(path, "chat", sillytavern.chat_from(text))
+        check_size(len(text), limits.CARD_BYTES)
+        return _from_table(path, parse_json(text))
+    if _TOML_START.match(text) or path.suffix.lower() == ".toml":
+        check_size(len(text), limits.DOCUMENT_BYTES)
+        return Document(path, "scene", parse_toml(text), text=text)
+    return _from_table(path, parse_json(text) if start[0] == "[" else containers.from_yaml(text))
+
+
+def _from_table(path: Path, document: Any) -> Document:
+    document = loose.table(document)
+    book = loose.table(document.get("data")) or document
+    if "entries" in book:
+        return Document(path, "lorebook", lorebook_from(book), tuple(ignored_in(book)))
+    if "members" in document:
+        ignored = tuple(key for key, value in document.items() if value and key not in _GROUP_READ)
+        return Document(path, "group", sillytavern.group_from(document), ignored)
+    if is_card(document):
+        return _card(path, document)
+    if "groups" in document:
+        return Document(path, "groups", groups_in(document), ("channel_bindings", "history"))
+    raise refuse("file.unknown_kind")
+
+
+def _card(path: Path, document: Any) -> Document:
+    card = card_from(document, path.stem)
+    return Document(path, "card", card, tuple(card.ignored))

@@ -1,0 +1,43 @@
+"""A Fountain screenplay. Every element is forced, so no line can be taken for another kind."""
+
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from nbot.formats.exports.passages import aside_text, passages, styled
+from nbot.phrases import Language
+from nbot.story.story import Story
+from nbot.text import one_line
+
+_INVISIBLE = "\u200b"
+# Notes, boneyard, and what would start another element. Fountain has no escape for these.
+_SPECIAL = re.compile(r"^(?=[(.@!~#=>])|(?<=\[)(?=\[)|(?<=/)(?=\\\*)|(?<=\*)(?=/)|(?<=\^)$")
+_QUOTES = '"“”「」 '
+
+
+def _literal(text: str) -> str:
+    return _SPECIAL.sub(_INVISIBLE, re.sub(r"[*_]", r"\\\g<0>", one_line(text)))
+
+
+def _dialogue(text: str) -> Iterator[str]:
+    for line in text.split("\n"):
+        for style, part in styled(line):
+            if part := _literal(part.strip(_QUOTES) if style == "speech" else part):
+                yield f"({part})" if style == "action" else part
+
+
+async def write(story: Story, out: TextIO, _: Language) -> None:
+    state = story.state
+    title = _literal(state.premise.title) or "nbot"
+    heading = title.upper().lstrip(_INVISIBLE + ".")
+    out.write(f"Title: {title}\n\n.{heading}\n")
+    async for passage in passages(story):
+        if isinstance(passage, str):
+            out.write(f"\n> {_literal(passage)} <\n")
+        elif passage.role == "narrator":
+            for line in filter(str.strip, passage.text.split("\n")):
+                out.write(f"\n!{_literal(''.join(part for _, part in styled(line)))}\n")
+        else:
+            aside = _literal(aside_text(passage, state, state.premise.language))
+            lines = [f"({aside})"] * bool(aside) + (list(_dialogue(passage.text)) or ["…"])
+            out.write("\n".join(["", f"@{_literal(passage.name.upper())}", *lines, ""]))

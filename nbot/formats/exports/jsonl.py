@@ -1,0 +1,103 @@
+"""The JSON objects that `run --json` and `export --format jsonl` print. Their fields are public."""
+
+import json
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from typing import Any, TextIO
+
+from nbot.clock import iso
+from nbot.group.models import DIMENSIONS, relation_key
+from nbot.names import USER
+from nbot.phrases import Language, say
+from nbot.story.nodes import Memory, Message, Node
+from nbot.story.state import StoryState, split_slot
+from nbot.story.story import Story
+from nbot.text import clean
+from nbot.world.situation import Why
+
+_BY_HAND = Why("forced", 1.0, say("why.by_hand"))
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def message_object(message: Message, state: StoryState, language: Language) -> dict[str, Any]:
+    why = message.why or (_BY_HAND if message.role == "character" else None)
+    return {
+        "type": "message",
+        "turn": message.turn,
+        "role": message.role,
+        "speaker": message.speaker,
+        "name": message.name,
+        "text": message.text,
+        "time": iso(message.time, state.utc_offset),
+        "continuity_level": message.continuity_level or "continuous",
+        "why": why
+        and {
+            "rule": why.rule,
+            "confidence": round(why.confidence, 4),
+            "detail": clean(why.detail.render(language)),
+        },
+        "heard_by": list(message.witnesses),
+        "private": message.private,
+        "partial": message.partial,
+        **({"raw": message.raw} if message.raw else {}),
+    }
+
+
+def relation_objects(node: Node, language: Language) -> Iterator[dict[str, Any]]:
+    for key, old, new, reason in node.changes if node.kind != "root" else ():
+        if (kind := key.partition("/")[0]) in ("relation", "feeling"):
+            a, b, dimension = split_slot(key)
+            yield {
+                "type": kind,
+                "between": [a, b],
+                "dimension": dimension,
+                "old": old or 0.0,
+                "new": new or 0.0,
+                "reason": clean(reason.render(language)) if reason else "",
+            }
+
+
+async def state_object(story: Story) -> dict[str, Any]:
+    memories = [_memory_object(memory, story.state) for memory in await story.store.memories()]
+    return _without_memories(story) | {"memories": memories}
+
+
+def _without_memories(story: Story) -> dict[str, Any]:
+    state = story.state
+    people = [*state.cast, USER]
+    feelings = {
+        f"{a}::{b}": {name: state.offset(a, b, name) for name in DIMENSIONS}
+        for a, b in permutations(people, 2)
+    }
+    return {
+        "type": "state",
+        "turn_count": story.head.turn,
+        "time": iso(story.head.time, state.utc_offset),
+        "cast": list(state.cast),
+        "away": list(state.listed("away")),
+        "muted": list(state.listed("muted")),
+        "plot_node": state.values.get("plot_node"),
+        "config": state.config.to_dict(),
+        "relations": {
+            relation_key(a, b): {name: state.relation(a, b, name) for name in DIMENSIONS}
+            for a, b in combinations(people, 2)
+        },
+        "feelings": {pair: offsets for pair, offsets in feelings.items() if any(offsets.values())},
+    }
+
+
+def _memory_object(memory: Memory, state: StoryState) -> dict[str, Any]:
+    known_to = list(memory.known_to(state.config.shared_memory))
+    return {"id": memory.id, "text": memory.text, "known_to": known_to, "pinned": memory.pinned}
+
+
+async def write(story: Story, out: TextIO, language: Language) -> None:
+    async for message in story.messages():
+        out.write(as_json(message_object(message, story.state, language)) + "\n")
+    # The memories grow with the story, so they too are written a page at a time.
+    out.write(as_json(_without_memories(story))[:-1] + ',"memories":[')
+    last = 0
+    while page := await story.store.memories(after=last, count=500):
+        out.write("," * bool(last) + as_json([_memory_object(m, story.state) for m in page])[1:-1])
+        last = page[-1].id
+    out.write("]}\n")

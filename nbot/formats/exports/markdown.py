@@ -1,0 +1,42 @@
+"""Markdown prose."""
+
+import re
+from typing import TextIO
+
+from nbot.formats.exports.passages import aside_text, passages, styled
+from nbot.phrases import Language
+from nbot.story.story import Story
+from nbot.text import one_line
+
+_INLINE = re.compile(r"[\\`*_\[\]~|]")
+_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)]|(?<!\d)[#+=-])")
+
+
+def _escaped(text: str) -> str:
+    text = _INLINE.sub(r"\\\g<0>", text)
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _prose(text: str) -> str:
+    lines = (
+        "".join(
+            f"*{_escaped(t.strip())}*" if s == "action" else _escaped(t)
+            for s, t in styled(line.strip())
+        )
+        for line in text.split("\n")
+    )
+    return "\n\n".join(_BLOCK.sub(r"\1\\\2", line) for line in lines if line)
+
+
+async def write(story: Story, out: TextIO, _: Language) -> None:
+    state = story.state
+    out.write(f"# {_escaped(one_line(state.premise.title))}\n")
+    async for passage in passages(story):
+        if isinstance(passage, str):
+            out.write(f"\n---\n\n*{_escaped(one_line(passage))}*\n")
+        elif passage.role == "narrator":
+            out.write(f"\n{_prose(passage.text)}\n")
+        else:
+            aside = _escaped(aside_text(passage, state, state.premise.language))
+            aside = f" *({aside})*" if aside else ""
+            out.write(f"\n**{_escaped(passage.name)}:**{aside} {_prose(passage.text)}\n")

@@ -1,0 +1,54 @@
+"""The branch as a reader meets it, for the formats that people read."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from typing import Literal
+
+from nbot.phrases import Language, Phrase, say
+from nbot.story.nodes import Message
+from nbot.story.state import StoryState
+from nbot.story.story import Story
+from nbot.text import clean
+
+Style = Literal["plain", "action", "speech"]
+_STYLED = re.compile(
+    r"(?<!\*)\*(?P<action>[^*\s][^*\n]*)\*(?!\*)"
+    r"|(?P<speech>\"[^\"\n]*(?:\"|$)|“[^“”\n]*(?:”|$)|「[^「」\n]*(?:」|$))"
+)
+
+
+def styled(text: str) -> Iterator[tuple[Style, str]]:
+    """A line's *actions* (without their asterisks), its "speech", and the rest."""
+    position = 0
+    for match in _STYLED.finditer(text):
+        if match.start() > position:
+            yield "plain", text[position : match.start()]
+        yield ("action", match["action"]) if match["action"] else ("speech", match[0])
+        position = match.end()
+    if position < len(text):
+        yield "plain", text[position:]
+
+
+def asides(message: Message, state: StoryState) -> list[Phrase]:
+    """What a reader must know about a line besides its words."""
+    marks = []
+    if message.private:
+        marks.append(say("story.heard_only_by", names=list(map(state.name_of, message.witnesses))))
+    elif not message.witnesses and state.cast:
+        marks.append(say("story.unheard"))
+    if message.partial:
+        marks.append(say("story.partial"))
+    return marks
+
+
+def aside_text(message: Message, state: StoryState, language: Language) -> str:
+    return "; ".join(mark.render(language) for mark in asides(message, state))
+
+
+async def passages(story: Story) -> AsyncIterator[Message | str]:
+    """Messages, and as plain strings the stage directions: gaps, exits, entrances and plot."""
+    async for node in story.walk():
+        if node.note and node.note.key.startswith("story."):
+            yield clean(node.note.render(story.state.premise.language))
+        if node.message:
+            yield node.message

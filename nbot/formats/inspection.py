@@ -1,0 +1,54 @@
+"""What a file holds, and what of it nbot ignores."""
+
+from pathlib import Path
+from typing import Any
+
+from nbot.formats import loose
+from nbot.formats.detect import read_document
+from nbot.formats.scenes import scene_from
+from nbot.storage.save_file import open_save
+from nbot.story.story import Story
+
+
+async def inspect(path: Path) -> dict[str, Any]:
+    document = read_document(path)
+    content = document.content
+    facts: dict[str, Any] = {}
+    ignored = list(document.ignored)
+    match document.kind:
+        case "card":
+            card = content.character
+            facts = {
+                "name": card.name,
+                "greeting": card.greeting,
+                "lorebook_entries": len(card.lore),
+                "read": list(card.model_dump(exclude_defaults=True, exclude={"id"})),
+            }
+        case "lorebook":
+            facts = {"lorebook_entries": len(content)}
+        case "chat":
+            speakers = list(dict.fromkeys(row.name for row in content.rows))
+            facts = {"messages": len(content.rows), "cast": speakers}
+            metadata = loose.table(content.header.get("chat_metadata"))
+            ignored = [f"chat_metadata.{k}" for k, v in metadata.items() if v and k != "nbot"]
+        case "group":
+            facts = {"name": content.name, "cast": content.members}
+        case "groups":
+            groups = list(content.values())
+            facts = {"kind": "group", "groups": [group.name for group in groups]}
+            if groups:
+                facts |= {"name": groups[0].name, "cast": groups[0].character_ids}
+        case "scene":
+            scene = scene_from(document, {})
+            facts = {
+                "name": scene.title,
+                "greeting": scene.opening,
+                "cast": [member.name for member in scene.cast],
+                "lorebook_entries": len(scene.lore) + sum(len(m.lore) for m in scene.cast),
+            }
+        case "save":
+            async with open_save(path, write=False) as store:
+                state = (await Story.open(store)).state
+                cast = [member.name for member in state.cast.values()]
+                facts = {"name": state.premise.title, "messages": store.head.number, "cast": cast}
+    return {"kind": document.kind, **facts, "ignored": ignored}

@@ -1,0 +1,106 @@
+"""Scene files in. docs/scenes.md describes them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from nbot import limits
+from nbot.errors import located, refuse
+from nbot.files import find_file
+from nbot.formats import loose
+from nbot.formats.cards import id_for
+from nbot.formats.detect import Document, read_card, read_document
+from nbot.names import USER, roster_of
+from nbot.profiles import Character, LoreEntry
+from nbot.story.scene import DEFAULT_STRATEGY, Scene
+from nbot.text import detect_language, fold
+from nbot.validation import validated
+
+BUNDLED = Path(__file__).parent.parent / "scenes"
+DEMOS = {"en": "lantern-inn", "zh": "rain-teahouse"}
+_CHOICES = ("language", "speaker_strategy", "round_robin_mode", "level")
+
+
+def bundled_scenes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
+
+
+def scene_from(document: Document, defaults: Mapping[str, Any]) -> Scene:
+    with located(document.path):
+        data = _lower_choices(document.content)
+        folder = document.path.parent
+        members = data.get("cast")
+        if not isinstance(members, list) or not members:
+            validated(Scene, data)  # A misspelt key is the likelier cause.
+            raise refuse("scene.no_cast")
+        if len(members) > limits.CAST:
+            raise refuse("scene.cast_too_large", limit=limits.CAST)
+        cast = [_member(member, number, folder) for number, member in enumerate(members)]
+        config = data.get("config", {})
+        if isinstance(config, dict):
+            data["config"] = {"speaker_strategy": DEFAULT_STRATEGY, **defaults, **config}
+        if books := loose.texts(data.pop("lorebooks", None)):
+            inline = validated(Scene, {"lore": data.get("lore", ())}).lore
+            data["lore"] = [*inline, *(e for book in books for e in _lore(find_file(folder, book)))]
+        prose = [str(data.get(key, "")) for key in ("title", "setting", "opening")]
+        data.setdefault("language", language_of(cast, " ".join(prose)))
+        data.setdefault("title", document.path.stem)
+        return validated(Scene, _with_ids(data, cast) | {"cast": cast, "source": document.text})
+
+
+def language_of(cast: list[Character], more: str = "") -> str:
+    cards = [
+        f"{m.name} {m.description[:500]} {m.personality[:200]} {m.greeting[:300]}" for m in cast
+    ]
+    return detect_language(" ".join([more, *cards]))
+
+
+def _member(member: Any, number: int, folder: Path) -> Character:
+    with located(f"cast[{number}]"):
+        if not isinstance(member, dict) or not {"name", "card"} & member.keys():
+            raise refuse("scene.nameless")
+        fields = dict(member)
+        if "card" in fields:
+            card = read_card(find_file(folder, loose.text(fields.pop("card")))).character
+            fields = card.model_dump(exclude={"id"}) | fields
+        return validated(Character, {"id": id_for(loose.text(fields["name"]))} | fields)
+
+
+def _lore(path: Path) -> tuple[LoreEntry, ...]:
+    document = read_document(path)
+    if document.kind != "lorebook":
+        with located(path):
+            raise refuse("file.bad_lorebook")
+    return tuple(document.content)
+
+
+def _lower_choices(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_lower_choices, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: fold(each) if key in _CHOICES and isinstance(each, str) else _lower_choices(each)
+        for key, each in value.items()
+    }
+
+
+def _with_ids(data: dict[str, Any], cast: list[Character]) -> dict[str, Any]:
+    """People may be written by id, name or alias, in any case. Unknown ones fail validation."""
+    roster = roster_of(tuple(member.named for member in cast))
+    user = (USER, fold(loose.text(loose.table(data.get("user")).get("name"))))
+
+    def resolved(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(resolved, value))
+        if not isinstance(value, str) or not value:
+            return value
+        return roster.find(value) or (USER if fold(value) in user else value)
+
+    tables = [data]
+    for name in ("relations", "feelings", "plot"):
+        tables += map(loose.table, data[name]) if isinstance(data.get(name), list) else ()
+    for table in tables:
+        for key in table.keys() & {"narrator", "between", "who", "about", "participants"}:
+            table[key] = resolved(table[key])
+    return data

@@ -1,0 +1,1 @@
+"""Scripts, scene tests, and rehearsals over many seeds."""

@@ -1,0 +1,78 @@
+"""Who speaks, who is starved, who answers whom and how relations move, in one story."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from zlib import crc32
+
+from nbot.story.state import split_slot
+from nbot.story.story import Story
+
+POINTS = 21
+
+
+@dataclass
+class Dynamics:
+    names: dict[str, str]
+    lines: Counter[str] = field(default_factory=Counter)
+    longest_silence: Counter[str] = field(default_factory=Counter)
+    """The most replies in a row that each heard without speaking."""
+    answers: Counter[tuple[str, str]] = field(default_factory=Counter)
+    rules: Counter[tuple[str, str]] = field(default_factory=Counter)
+    passed_over: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """For each character, the keys of the phrases that said why someone else spoke."""
+    turns: list[int] = field(default_factory=list)
+    relations: dict[tuple[str, str, str], list[float]] = field(default_factory=dict)
+    """Each level that is ever above zero, at each of `turns`."""
+    fingerprints: dict[int, int] = field(default_factory=dict)
+    """A checksum of what was said at each turn."""
+    failures: int = 0
+
+    def share(self, who: str) -> float:
+        return self.lines[who] / max(1, self.lines.total())
+
+
+async def measure(story: Story, first_depth: int = 1) -> Dynamics:
+    """From `first_depth` to the head of the current branch."""
+    state = story.state
+    found = Dynamics(dict(state.everyone.names))
+    (before,) = await story.store.span(first_depth - 1, first_depth - 1)
+    span = story.head.turn - before.turn
+    found.turns = sorted(
+        {before.turn + round(span * step / (POINTS - 1)) for step in range(POINTS)}
+    )
+    silence = dict.fromkeys(state.cast, 0)
+    moves: dict[str, list[tuple[int, float]]] = {}
+    async for node in story.walk(first_depth):
+        for key, old, new, _ in node.changes:
+            if key.startswith("relation/"):
+                moves.setdefault(key, [(-1, old or 0.0)]).append((node.turn, new or 0.0))
+        if not (message := node.message) or not node.turn:
+            continue
+        said = f"{message.speaker}:{message.text}".encode()
+        found.fingerprints[node.turn] = crc32(said, found.fingerprints.get(node.turn, 0))
+        if message.role != "character" or message.speaker not in silence:
+            continue
+        found.lines[message.speaker] += 1
+        if message.listener:
+            found.answers[message.speaker, message.listener] += 1
+        if why := message.why:
+            found.rules[message.speaker, why.rule] += 1
+            found.passed_over.update([(who, p[0].key) for who, _, p in why.others if p])
+        for who in silence.keys() & message.witnesses:
+            silence[who] = 0 if who == message.speaker else silence[who] + 1
+            found.longest_silence[who] = max(found.longest_silence[who], silence[who])
+    for key in sorted(key for key in state.values if key.startswith("relation/")):
+        a, b, dimension = split_slot(key)
+        levels = _sampled(moves.get(key) or [(-1, state.values[key])], found.turns)
+        if any(levels) and a in found.names and b in found.names:
+            found.relations[a, b, dimension] = levels
+    return found
+
+
+def _sampled(moves: list[tuple[int, float]], turns: list[int]) -> list[float]:
+    levels, index = [], 0
+    for turn in turns:
+        while index + 1 < len(moves) and moves[index + 1][0] <= turn:
+            index += 1
+        levels.append(moves[index][1])
+    return levels

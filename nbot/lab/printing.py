@@ -1,0 +1,42 @@
+"""A session's events as a script prints them: as text, or as JSON objects."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from nbot.formats.exports.jsonl import message_object, relation_objects
+from nbot.formats.exports.passages import aside_text
+from nbot.phrases import Language, words
+from nbot.session.events import Event, Failure, Moved, Notice, Report, Saved
+from nbot.story.story import Story
+from nbot.text import clean
+
+
+def text_of(event: Event, story: Story, language: Language) -> Iterator[str]:
+    match event:
+        case Saved(node):
+            if node.note:
+                yield f"-- {node.note.render(language)} --"
+            if message := node.message:
+                aside = aside_text(message, story.state, language)
+                yield f"{message.name}{f' ({aside})' if aside else ''}: {message.text}"
+        case Moved():
+            yield f"-- {words(language, 'report.moved', turn=story.head.turn)} --"
+        case Report(title, lines):
+            yield f"== {title.render(language)} =="
+            yield from (line.render(language) for line in lines)
+
+
+def objects_of(event: Event, story: Story, language: Language) -> Iterator[dict[str, Any]]:
+    match event:
+        case Saved(node):
+            if node.message:
+                yield message_object(node.message, story.state, language)
+            yield from relation_objects(node, language)
+        case Moved():
+            yield {"type": "rewind", "turn": story.head.turn, "messages": story.head.number}
+        case Report(title, lines):
+            text = "\n".join(line.render(language) for line in lines)
+            yield {"type": "report", "title": clean(title.render(language)), "text": clean(text)}
+        case Notice(phrase) | Failure(phrase):
+            kind = "error" if isinstance(event, Failure) else "notice"
+            yield {"type": kind, "message": clean(phrase.render(language))}

@@ -1,0 +1,282 @@
+"""Many runs boiled down: figures with their spread, differences beyond noise, and findings."""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nbot.lab.dynamics import Dynamics
+from nbot.lab.rehearsal import Rehearsal, Variant
+from nbot.names import USER
+from nbot.phrases import Language, Phrase, say
+
+LONG_SILENCES = (50, 20, 10)
+OFTEN = 0.25
+DOMINANT, STARVED = 1.5, 0.5
+"""Times an even share."""
+NOTABLE_DRIFT = 10
+NOISE = 3.0
+"""Standard errors. Dozens of figures are compared at once, so two would cry wolf."""
+FEWEST_RUNS = 5
+_SPECIAL = ("why.spoke_last", "why.also_this_turn")
+
+Cell = tuple[str, str, str]
+
+
+class Spread(NamedTuple):
+    mean: float
+    low: float
+    high: float
+    """Eight runs in ten lie between `low` and `high`."""
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Spread":
+        ordered = sorted(values)
+        tenth = len(ordered) // 10
+        return cls(
+            round(statistics.fmean(ordered), 4),
+            round(ordered[tenth], 4),
+            round(ordered[-1 - tenth], 4),
+        )
+
+
+class Difference(NamedTuple):
+    measure: str
+    subject: tuple[str, ...]
+    before: float
+    after: float
+
+
+@dataclass
+class Summary:
+    variant: Variant
+    seeds: Sequence[int]
+    runs: list[Dynamics]
+    baseline: "Summary | None" = None
+    """For a what-if, the same seeds without it."""
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {who: name for run in self.runs for who, name in run.names.items()}
+
+    @cached_property
+    def share(self) -> dict[str, Spread]:
+        return {
+            who: Spread.of(run.share(who) for run in self.runs) for who in self.names if who != USER
+        }
+
+    @cached_property
+    def silence(self) -> dict[str, Spread]:
+        return {who: Spread.of(run.longest_silence[who] for run in self.runs) for who in self.share}
+
+    @cached_property
+    def answers(self) -> dict[str, dict[str, Spread]]:
+        """Of each character's lines, the share that answers each of the others."""
+        return {
+            who: {
+                other: Spread.of(
+                    run.answers[who, other] / max(1, run.lines[who]) for run in self.runs
+                )
+                for other in self.names
+                if other != who
+            }
+            for who in self.share
+        }
+
+    @cached_property
+    def turns(self) -> list[int]:
+        return min((run.turns for run in self.runs), key=len)
+
+    @cached_property
+    def relations(self) -> dict[Cell, list[Spread]]:
+        flat = [0.0] * len(self.turns)
+        return {
+            cell: list(
+                map(
+                    Spread.of,
+                    zip(*(run.relations.get(cell, flat) for run in self.runs), strict=False),
+                )
+            )
+            for cell in sorted({cell for run in self.runs for cell in run.relations})
+        }
+
+    def drifts(self) -> list[Cell]:
+        """The relations that move, those that move most first. Familiarity only ever rises."""
+        moved = {cell: abs(path[-1].mean - path[0].mean) for cell, path in self.relations.items()}
+        return sorted(
+            filter(moved.get, moved), key=lambda cell: (cell[2] == "familiarity", -moved[cell])
+        )
+
+    def pair(self, cell: Sequence[str]) -> str:
+        return f"{self.names[cell[0]]} ↔ {self.names[cell[1]]}"
+
+    def title(self) -> Phrase:
+        strategy = say(f"rule.{self.variant.strategy}")
+        key = "lab.variant_what_if" if self.variant.what_if else "lab.variant"
+        return say(
+            key, strategy=strategy, runs=len(self.runs), change="; ".join(self.variant.what_if)
+        )
+
+    @cached_property
+    def divergence(self) -> dict[int, int | None]:
+        """For each seed, the first turn at which anything different is said."""
+        found = {}
+        for seed, ours, theirs in zip(
+            self.seeds, self.runs, self.baseline.runs if self.baseline else (), strict=False
+        ):
+            differing = ours.fingerprints.items() ^ theirs.fingerprints.items()
+            found[seed] = min((turn for turn, _ in differing), default=None)
+        return found
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        found = []
+        for who in self.share:
+            found += self._differs("share", (who,), lambda run, s: run.share(s[0]))
+            found += self._differs(
+                "longest_silence", (who,), lambda run, s: run.longest_silence[s[0]]
+            )
+        for cell in self.relations:
+            found += self._differs("relation", cell, lambda run, s: run.relations.get(s, [0.0])[-1])
+        return found
+
+    def _differs(
+        self, measure: str, subject: Any, figure: Callable[[Dynamics, Any], float]
+    ) -> list[Difference]:
+        """Runs are paired by seed, which cancels most of the noise."""
+        if not self.baseline or len(self.runs) < FEWEST_RUNS:
+            return []
+        before, after = ([figure(run, subject) for run in s.runs] for s in (self.baseline, self))
+        steps = [new - old for old, new in zip(before, after, strict=True)]
+        error = statistics.stdev(steps) / len(steps) ** 0.5
+        if abs(statistics.fmean(steps)) <= max(NOISE * error, 1e-9):
+            return []
+        return [
+            Difference(measure, subject, *(round(statistics.fmean(v), 4) for v in (before, after)))
+        ]
+
+    def findings(self) -> list[Phrase]:
+        found = [*self._on_what_if()] if self.baseline else []
+        found += [*self._on_speaking(), *self._on_relations()] or [say("lab.balanced")]
+        if failed := sum(run.failures > 0 for run in self.runs):
+            found.append(say("lab.failures", count=failed))
+        return found
+
+    def _on_speaking(self) -> Iterator[Phrase]:
+        if not any(run.lines for run in self.runs):
+            yield say("lab.no_replies")
+            return
+        even = 1 / len(self.share)
+        for who, share in self.share.items():
+            name = self.names[who]
+            if share.mean >= DOMINANT * even:
+                rule = _commonest(who, (run.rules for run in self.runs)) or "forced"
+                yield say("lab.dominates", name=name, share=share.mean, rule=say(f"rule.{rule}"))
+            elif share.mean <= STARVED * even:
+                yield say("lab.starved" if share.mean else "lab.never", name=name, share=share.mean)
+                if reason := _commonest(who, (run.passed_over for run in self.runs)):
+                    yield say(
+                        "lab.cause", name=name, reason=say(reason, weight="…", score="…", place="…")
+                    )
+            for length in LONG_SILENCES:
+                silent = [
+                    s
+                    for s, run in zip(self.seeds, self.runs, strict=True)
+                    if run.longest_silence[who] >= length
+                ]
+                if len(silent) >= OFTEN * len(self.runs) and length >= 2 * len(self.share):
+                    odds = len(silent) / len(self.runs)
+                    key = "lab.silent" if len(self.runs) > 1 else "lab.silent_here"
+                    yield say(key, name=name, lines=length, odds=odds, seed=silent[0])
+                    break
+
+    def _on_relations(self) -> Iterator[Phrase]:
+        for cell in self.drifts()[:3]:
+            first, last = self.relations[cell][0].mean, self.relations[cell][-1].mean
+            if abs(last - first) >= NOTABLE_DRIFT and cell[2] != "familiarity":
+                dimension = say(f"relation.{cell[2]}")
+                yield say(
+                    "lab.drift", pair=self.pair(cell), dimension=dimension, before=first, after=last
+                )
+
+    def _on_what_if(self) -> Iterator[Phrase]:
+        turns = {seed: turn for seed, turn in self.divergence.items() if turn is not None}
+        if turns:
+            seed = min(turns, key=turns.__getitem__)
+            typical = statistics.median_low(turns.values())
+            yield say(
+                "lab.diverges",
+                count=len(turns),
+                runs=len(self.runs),
+                typical=typical,
+                turn=turns[seed],
+                seed=seed,
+            )
+        else:
+            yield say("lab.never_diverges")
+        for measure, subject, before, after in self.differences:
+            about = {"name": self.names[subject[0]]}
+            if measure == "relation":
+                about = {"pair": self.pair(subject), "dimension": say(f"relation.{subject[2]}")}  # type: ignore[dict-item]
+            yield say(f"lab.differs_{measure}", before=before, after=after, **about)
+        if not self.differences:
+            yield say("lab.only_noise" if len(self.runs) >= FEWEST_RUNS else "lab.too_few_runs")
+
+    def to_json(self, language: Language) -> dict[str, Any]:
+        data = {
+            "strategy": self.variant.strategy,
+            "what_if": list(self.variant.what_if),
+            "runs": len(self.runs),
+            "first_seed": self.seeds[0],
+            "share": {who: spread.mean for who, spread in self.share.items()},
+            "longest_silence": {who: spread.mean for who, spread in self.silence.items()},
+            "share_spread": {who: spread[1:] for who, spread in self.share.items()},
+            "longest_silence_spread": {who: spread[1:] for who, spread in self.silence.items()},
+            "answers": {
+                w: {o: s._asdict() for o, s in row.items()} for w, row in self.answers.items()
+            },
+            "turns": self.turns,
+            "relations": [
+                {"between": cell[:2], "dimension": cell[2], "levels": [s._asdict() for s in path]}
+                for cell, path in self.relations.items()
+            ],
+            "failed_runs": sum(run.failures > 0 for run in self.runs),
+            "findings": [finding.render(language) for finding in self.findings()],
+        }
+        if self.baseline:
+            data["first_divergence"] = self.divergence
+            data["differences"] = [difference._asdict() for difference in self.differences]
+        return data
+
+
+def _commonest(who: str, counts: Iterable[Counter[tuple[str, str]]]) -> str:
+    total: Counter[str] = Counter()
+    for each in counts:
+        total.update(
+            {key: n for (owner, key), n in each.items() if owner == who and key not in _SPECIAL}
+        )
+    return max(sorted(total), key=total.__getitem__, default="")
+
+
+async def summaries_of(
+    rehearsal: Rehearsal,
+    variants: Sequence[Variant],
+    seeds: Sequence[int],
+    workers: int,
+    progress: Callable[[int, int], None],
+) -> list[Summary]:
+    """Each what-if is compared with the variant just before it."""
+    # What-ifs go first, so that a wrong one is refused at once.
+    jobs = [(variant, seed) for seed in seeds for variant in reversed(variants)]
+    runs: dict[Variant, list[Dynamics]] = {variant: [] for variant in variants}
+    done = 0
+    async for dynamics in rehearsal.runs(jobs, workers):
+        runs[jobs[done][0]].append(dynamics)
+        progress(done := done + 1, len(jobs))
+    summaries: list[Summary] = []
+    for variant in variants:
+        baseline = summaries[-1] if variant.what_if else None
+        summaries.append(Summary(variant, seeds, runs[variant], baseline))
+    return summaries

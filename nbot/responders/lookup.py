@@ -1,0 +1,81 @@
+"""Finding responders by name, and which one speaks for whom."""
+
+import pkgutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from nbot.errors import NbotError, refuse, unknown
+from nbot.names import NARRATOR, Roster
+from nbot.responders.protocol import Responder
+from nbot.settings import STUB, ModelProfile
+from nbot.text import fold
+
+ENTRY_POINT_GROUP = "nbot.responders"
+# The same as their entry points: the usual start skips the scan, and no plug-in can shadow them.
+BUILT_IN = {
+    STUB: "nbot.responders.stub:StubResponder",
+    "openai": "nbot.responders.openai:OpenAIResponder",
+}
+
+
+def installed() -> dict[str, str]:
+    """Each responder's name and where it lives, without importing any."""
+    from importlib.metadata import entry_points
+
+    return {each.name: each.value for each in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
+
+
+def load(profile: ModelProfile) -> Responder:
+    name = profile.responder
+    if ":" in name and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    target = name if ":" in name else BUILT_IN.get(name) or installed().get(name)
+    if not target:
+        raise unknown("noun.responder", name, installed())
+    try:
+        responder: Responder = pkgutil.resolve_name(target)(profile)
+    except NbotError:
+        raise
+    except Exception as error:
+        raise refuse("model.plugin_load", name=name, detail=repr(error)) from error
+    if not callable(getattr(responder, "reply", None)):
+        raise refuse("model.plugin_shape", name=name)
+    return responder
+
+
+class Voice:
+    """A profile, and its responder once it is needed."""
+
+    def __init__(self, profile: ModelProfile, responder: Responder | None = None) -> None:
+        self.profile = profile
+        self._responder = responder
+        if profile.responder not in BUILT_IN and not responder:
+            self._responder = load(profile)  # A wrong name is told at the start.
+
+    @property
+    def responder(self) -> Responder:
+        self._responder = self._responder or load(self.profile)
+        return self._responder
+
+    async def aclose(self) -> None:
+        if close := getattr(self._responder, "aclose", None):
+            await close()
+
+
+class Voices:
+    def __init__(
+        self, default: Voice | None = None, own: Mapping[str, Voice] | None = None
+    ) -> None:
+        self.default = default or Voice(ModelProfile(responder=STUB))
+        self._own = dict(own or {})
+
+    def of(self, speaker: str, roster: Roster) -> Voice:
+        for label, voice in self._own.items():
+            if speaker == (NARRATOR if fold(label) == NARRATOR else roster.find(label)):
+                return voice
+        return self.default
+
+    async def aclose(self) -> None:
+        for voice in (self.default, *self._own.values()):
+            await voice.aclose()

@@ -1,0 +1,81 @@
+"""How one character talks, read from their card."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from nbot.phrases import Language
+from nbot.profiles import Character
+from nbot.responders.stub.phrasebook import Pool, Saying, phrasebook
+from nbot.text import detect_language, fold, key_terms, sentences
+
+TRAITS = ("blunt", "formal", "playful", "shy", "scholarly", "gentle", "sly")
+_ACTION = re.compile(r"\*([^*\n]+)\*")
+_QUOTED = re.compile(r'["“「]([^"”」]+)["”」]')
+_QUOTES = '"“”「」 \n'
+
+
+class Manner(NamedTuple):
+    traits: tuple[str, ...]
+    lines: Pool
+    by_term: dict[str, list[Saying]]
+    gestures: Pool
+
+    @property
+    def formal(self) -> bool:
+        return self.traits[0] in ("formal", "scholarly")
+
+
+@lru_cache(maxsize=256)
+def manner_of(member: Character, language: Language) -> Manner:
+    examples = list(_own_examples(member))
+    lines = [line.strip(_QUOTES) for line in member.lines]
+    lines += [line for example in examples for line in _spoken(example) if _fits(line, language)]
+    sayings = [Saying(line, line) for line in dict.fromkeys(lines) if line]
+    by_term: dict[str, list[Saying]] = {}
+    for saying in sayings:
+        for term in key_terms(saying.text):
+            by_term.setdefault(term, []).append(saying)
+    gestures = [
+        Saying(action, action)
+        for action in _ACTION.findall("\n".join(examples))
+        if len(action) < 60 and detect_language(action) == language
+    ]
+    return Manner(_traits(member), sayings, by_term, gestures)
+
+
+def _traits(member: Character) -> tuple[str, ...]:
+    """The two traits that the card's words point to most. Its personality counts double."""
+    personality, description = fold(member.personality), fold(member.description[:3000])
+    scores = {}
+    for trait in TRAITS:
+        signs = [
+            s.text
+            for language in ("en", "zh")
+            for s in phrasebook(language)[f"trait.{trait}.signs"]
+        ]
+        pattern = re.compile("(?<![a-z])(?:" + "|".join(signs) + ")")
+        scores[trait] = 2 * len(pattern.findall(personality)) + len(pattern.findall(description))
+    found = sorted((trait for trait in TRAITS if scores[trait]), key=lambda trait: -scores[trait])
+    return tuple(found[:2]) or ("plain",)
+
+
+def _own_examples(member: Character) -> Iterator[str]:
+    """Their side of the example dialogue, which some cards keep in the description."""
+    own = (member.name, member.nickname or member.name)
+    for line in f"{member.examples}\n{member.description}".splitlines():
+        name, _, said = line.replace("：", ":", 1).partition(":")
+        if name.strip() in own:
+            yield said.strip()
+
+
+def _spoken(example: str) -> list[str]:
+    speech = _QUOTED.findall(example) or [_ACTION.sub("", example)]
+    return [sentence.strip(_QUOTES) for part in speech for sentence in sentences(part)]
+
+
+def _fits(line: str, language: Language) -> bool:
+    shortest = 5 if language == "zh" else 20
+    is_sentence = line[-1:] in ".!?。！？" and not line[:1].islower()
+    return shortest <= len(line) <= 160 and is_sentence and detect_language(line) == language

@@ -1,0 +1,1 @@
+"""Reading what was said: time context, relation changes, memories and corrections."""

@@ -1,0 +1,91 @@
+"""A reply while it streams in: corrected as it grows, and stoppable at any moment."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TypeVar
+
+from nbot import limits
+from nbot.errors import NbotError
+from nbot.phrases import Phrase, say
+from nbot.responders.protocol import Chunk, Remark, Thinking, Usage
+from nbot.review.self_correction import Correction, SelfCorrection
+from nbot.session.events import Event, Events, Notice, Writing
+from nbot.text import clean, one_line
+
+Result = TypeVar("Result")
+
+
+class Draft:
+    def __init__(self, corrector: SelfCorrection) -> None:
+        self.corrector = corrector
+        self.stopped = False
+        self.fault: Phrase | None = None
+        self.result = Correction("")
+        self._text = self._thought = ""
+        self._waiting: asyncio.Timeout | None = None
+
+    @property
+    def raw(self) -> str:
+        return clean(f"<think>{self._thought}</think>{self._text}" if self._thought else self._text)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.stopped and not self.fault
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self._waiting and not self._waiting.expired():
+            self._waiting.reschedule(0)
+
+    async def unless_stopped(self, work: Awaitable[Result]) -> Result | None:
+        try:
+            async with asyncio.timeout(0 if self.stopped else None) as self._waiting:
+                return await work
+        except TimeoutError:
+            if self.stopped:
+                return None
+            raise
+        finally:
+            self._waiting = None
+
+    async def stream(self, start: Callable[[], AsyncIterator[Chunk]]) -> Events:
+        """Whatever the responder raises becomes `fault`: a plug-in must not end the story."""
+        try:
+            chunks = aiter(start())
+            try:
+                while not self.stopped and not self.result.finished:
+                    if (chunk := await self.unless_stopped(anext(chunks, None))) is None:
+                        break
+                    if event := self._take(chunk):
+                        yield event
+            finally:
+                if close := getattr(chunks, "aclose", None):
+                    await close()
+        except NbotError as error:
+            self.fault = error.phrase
+        except Exception as error:
+            self.fault = say("model.plugin_failed", detail=one_line(repr(error), 200))
+        if self.is_whole and not self.result.finished:
+            self.result = self.corrector.correct(self._text)
+        if self.is_whole and not self.result.text:
+            self.fault = say(self._why_empty())
+
+    def _take(self, chunk: Chunk) -> Event | None:
+        if isinstance(chunk, Usage):
+            return chunk
+        if isinstance(chunk, Remark):
+            return Notice(chunk.phrase)
+        if isinstance(chunk, Thinking):
+            self._thought += chunk.text
+            self.corrector.wait_for_think_end = False
+        else:
+            self._text += chunk[: limits.RAW_REPLY_CHARS]
+            self.result = self.corrector.correct(self._text, complete=False)
+        if len(self._text) + len(self._thought) >= limits.RAW_REPLY_CHARS:
+            self.result = self.result._replace(finished=True)
+        return Writing(self.result.text, thinking=not self.result.text)
+
+    def _why_empty(self) -> str:
+        if "spoke_for_others" in self.result.findings:
+            return "model.only_others"
+        return "model.only_thought" if "<think" in self.raw else "model.empty"

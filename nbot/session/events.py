@@ -1,0 +1,67 @@
+"""What a session tells its front end, as it happens."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from nbot.phrases import Phrase
+from nbot.responders.protocol import Usage
+from nbot.story.nodes import Node
+from nbot.world.situation import Choice
+
+
+@dataclass(slots=True)
+class Speaking:
+    """A reply has been asked for."""
+
+    choice: Choice
+    name: str
+
+
+@dataclass(slots=True)
+class Writing:
+    """The reply so far, corrected. It replaces the last one."""
+
+    text: str
+    thinking: bool = False
+
+
+@dataclass(slots=True)
+class Saved:
+    """A message or a command is on disk, with its effects."""
+
+    node: Node
+
+
+@dataclass(slots=True)
+class Moved:
+    """The head is somewhere else, or an earlier message reads differently."""
+
+
+@dataclass(slots=True)
+class Notice:
+    phrase: Phrase
+
+
+@dataclass(slots=True)
+class Failure:
+    """A reply or an expectation failed. The story goes on."""
+
+    phrase: Phrase
+
+
+@dataclass(slots=True)
+class Report:
+    title: Phrase
+    lines: Sequence[Phrase]
+    nodes: Sequence[Node] = ()
+    """For search results, the message behind each line."""
+
+
+@dataclass(slots=True)
+class Progress:
+    done: int
+    total: int
+
+
+Event = Speaking | Writing | Usage | Saved | Moved | Notice | Failure | Report | Progress
+Events = AsyncIterator[Event]

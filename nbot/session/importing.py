@@ -1,0 +1,120 @@
+"""Making a story from a SillyTavern chat."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbot.clock import DAY, parse_time
+from nbot.errors import located, refuse
+from nbot.formats import loose
+from nbot.formats.assembly import read_all
+from nbot.formats.casting import Casting
+from nbot.formats.detect import read_document
+from nbot.formats.sillytavern import Chat, Row, parse_date
+from nbot.phrases import Phrase, say
+from nbot.review.time_context import continuity_level
+from nbot.session.beginning import add_versions, planted
+from nbot.session.lines import role_of, turn_start
+from nbot.session.opening import Options, known_strategy
+from nbot.storage.in_memory import InMemoryStore
+from nbot.story.nodes import Message
+from nbot.story.scene import DEFAULT_STRATEGY, Scene
+from nbot.story.state import Clock
+from nbot.story.story import Story
+from nbot.text import detect_language, fold
+from nbot.validation import validated
+
+WINDOW_MESSAGES = 50
+
+
+@dataclass
+class Imported:
+    store: InMemoryStore
+    rows: Counter[str] = field(default_factory=Counter)
+    """Every row under exactly one kind."""
+    alternatives: int = 0
+    undated: int = 0
+
+
+async def import_chat(
+    path: Path, options: Options, notices: list[Phrase], progress: Callable[[int, int], None]
+) -> Imported:
+    document = read_document(path)
+    given = list(read_all([Path(name) for name in options.files], notices))
+    with located(path):
+        if not isinstance(chat := document.content, Chat):
+            raise refuse("file.not_a_chat")
+        casting = Casting(path, chat, given, notices)
+        scene = _scene(path, chat, casting, options)
+    now = parse_time(options.now, None) if options.now else datetime.now().astimezone()
+    local = offset.total_seconds() if (offset := now.utcoffset()) else 0
+    utc_offset = int(max(1 - DAY, min(DAY - 1, loose.number(chat.ours.get("utc_offset"), local))))
+    dates = [parse_date(row.date, utc_offset) for row in chat.rows]
+    time = next((date for date in dates if date is not None), int(now.timestamp()))
+    clock = Clock("story", int(now.timestamp())) if options.now else Clock("real", 0)
+    store = planted(scene, seed=options.seed or 0, clock=clock, time=time, utc_offset=utc_offset)
+    files = casting.group.muted if casting.group else []
+    muted = [casting.by_label.get(fold(file)) for file in files] + loose.texts(
+        chat.ours.get("muted")
+    )
+    story, result = await Story.open(store), Imported(store, undated=dates.count(None))
+    if muted := [who for who in muted if who in story.state.cast]:
+        await story.record("command", time, changes=[story.state.change("muted", muted)])
+    for number, (row, date) in enumerate(zip(chat.rows, dates, strict=True), start=1):
+        time = time if date is None else date
+        if row.kind == "user":
+            story.begin_entry()
+        if row.kind in ("comment", "system"):
+            note = say(f"note.{row.kind}", name=row.name, text=row.versions[row.chosen])
+            await story.record("command", time, note=note)
+        else:
+            await _add_row(story, store, row, casting.speaker_of(row), time)
+            result.alternatives += len(row.versions) - 1
+        result.rows[
+            "hidden" if row.hidden and row.kind not in ("comment", "system") else row.kind
+        ] += 1
+        progress(number, len(dates))
+    return result
+
+
+def _scene(path: Path, chat: Chat, casting: Casting, options: Options) -> Scene:
+    group = casting.group
+    user = next((row.name for row in chat.rows if row.kind == "user"), "")
+    user = user or loose.text(chat.header.get("user_name")).replace("unused", "")
+    sample = " ".join(row.versions[row.chosen][:300] for row in chat.rows[-200:])
+    strategy = options.strategy or (group.strategy if group else DEFAULT_STRATEGY)
+    fields = {
+        "title": loose.text(chat.ours.get("title")) or (group.name if group else "") or path.stem,
+        "language": chat.ours.get("language") or detect_language(sample),
+        "user": {"name": user} if user else options.settings.user,
+        "config": {"speaker_strategy": known_strategy(strategy)},
+        "cast": casting.cast,
+        "lore": casting.lore,
+    }
+    return validated(Scene, fields)
+
+
+async def _add_row(story: Story, store: InMemoryStore, row: Row, speaker: str, time: int) -> None:
+    state, head = story.state, story.head
+    witnesses = () if row.hidden else tuple(loose.texts(row.ours.get("heard_by"))) or state.present
+    elapsed = max(0, time - head.time)
+    versions = [
+        Message(
+            role_of(speaker),
+            speaker,
+            row.name or state.name_of(speaker),
+            text,
+            witnesses,
+            private=loose.switch(row.ours.get("private")),
+            continuity_level=continuity_level(elapsed if head.number else None),
+            elapsed_seconds=elapsed,
+        )
+        for text in row.versions
+    ]
+    new_turn = row.kind == "user"
+    changes = turn_start(state, time) if new_turn else []
+    if head.number - state.number("window") >= 2 * WINDOW_MESSAGES:
+        changes.append(state.change("window", head.number - WINDOW_MESSAGES))
+    await add_versions(story, store, versions, row.chosen, time, changes=changes, new_turn=new_turn)

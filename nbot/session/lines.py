@@ -1,0 +1,132 @@
+"""Messages and the effects that are saved with them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nbot.character import memories
+from nbot.character.stage import Stage
+from nbot.group.models import clamp
+from nbot.names import NARRATOR, USER
+from nbot.phrases import say
+from nbot.review.cues import read
+from nbot.review.pipeline import Delta, Exchange, Review
+from nbot.review.time_context import continuity_level
+from nbot.story.nodes import Change, Memory, Message, Role
+from nbot.story.state import StoryState, relation_slot
+from nbot.story.story import Story
+from nbot.text import key_terms
+
+STATEMENT_WORTH = 0.35
+STATEMENT_TERMS = 2
+
+
+class Effects(NamedTuple):
+    changes: list[Change]
+    memories: list[Memory]
+
+
+def role_of(speaker: str) -> Role:
+    return "user" if speaker == USER else "narrator" if speaker == NARRATOR else "character"
+
+
+def hand_written(
+    state: StoryState, speaker: str, text: str, time: int, whisper_to: str = ""
+) -> Message:
+    previous = state.attendance.last_present(speaker)
+    elapsed = None if previous is None else max(0, time - previous)
+    reading = read(text, state.everyone)
+    # What a person takes the trouble to state tends to matter later, cue or no cue.
+    states_a_fact = not reading.is_question and len(key_terms(text)) >= STATEMENT_TERMS
+    return Message(
+        role=role_of(speaker),
+        speaker=speaker,
+        name=state.name_of(speaker),
+        text=text,
+        witnesses=(whisper_to,) if whisper_to else state.present,
+        listener=whisper_to,
+        private=bool(whisper_to),
+        continuity_level=continuity_level(elapsed),
+        elapsed_seconds=elapsed or 0,
+        worth=max(reading.worth, STATEMENT_WORTH * states_a_fact),
+    )
+
+
+def turn_start(
+    state: StoryState, time: int, force: Sequence[str] = (), *, uses_queue: bool = True
+) -> list[Change]:
+    """Take attendance, and turn what the user arranged for the next turn into this turn's."""
+    missed = {
+        who: state.attendance.last_present(who) for who in state.cast if who not in state.present
+    }
+    wanted = {
+        "previous_attendance": state.values.get("attendance"),
+        "attendance": [time, missed],
+        "forced": list(force) or None,
+        "skipped": None,
+    }
+    if uses_queue and not force:
+        queued = [who for who in state.listed("queue") if who in state.present]
+        wanted |= {"forced": queued or None, "skipped": state.values.get("skip")}
+        wanted |= {"queue": None, "skip": None}
+    return [state.change(key, new) for key, new in wanted.items() if new != state.values.get(key)]
+
+
+def exchange_of(story: Story, message: Message, answering: Message | None) -> Exchange:
+    state = story.state
+    prompt = answering if answering and answering.role == "user" else None
+    since = [m for m in story.recent() if m.number > prompt.number] if prompt else []
+    node = state.plot_node
+    return Exchange(
+        speaker=message.speaker,
+        reply=message.text,
+        listener=message.listener,
+        prompt=prompt.text if prompt else "",
+        first_answer=not any(m.listener == USER and not m.partial for m in since),
+        roster=state.everyone,
+        witnesses=[w for w in message.witnesses if not prompt or w in prompt.witnesses],
+        level_of=state.relation,
+        real_time_context={
+            "continuity_level": message.continuity_level,
+            "elapsed_seconds": message.elapsed_seconds,
+        },
+        plot_level=node.level if node else "normal",
+        language=state.premise.language,
+    )
+
+
+def listener_of(answering: Message | None, speaker: str, state: StoryState) -> str:
+    known = answering and answering.speaker in state.everyone.names and answering.speaker != speaker
+    return answering.speaker if answering and known else ""
+
+
+def effects_of(story: Story, exchange: Exchange, review: Review) -> Effects:
+    effects = Effects(_relation_changes(story.state, review.deltas), [])
+    if review.memory:
+        witnesses = tuple(exchange.witnesses or ())
+        took_part = tuple(who for who in witnesses if who in (exchange.speaker, exchange.listener))
+        details = (review.memory_value, review.cause, story.head.number + 1)
+        effects.memories.append(
+            Memory(story.next_memory_id(), review.memory, witnesses, took_part, *details)
+        )
+    return effects
+
+
+def _relation_changes(state: StoryState, deltas: Sequence[Delta]) -> list[Change]:
+    changes: dict[str, Change] = {}
+    for a, b, dimension, amount, reason in deltas:
+        key = relation_slot(a, b, dimension)
+        level = state.relation(a, b, dimension)
+        if earlier := changes.get(key):
+            level = earlier.new
+            if earlier.reason != reason:
+                reason = say("review.both", first=earlier.reason, second=reason)
+        changes[key] = state.change(key, round(clamp(level + amount), 2), reason)
+    return [change for change in changes.values() if change.new != (change.old or 0.0)]
+
+
+def move_window(story: Story, stage: Stage, effects: Effects) -> None:
+    """When the history outgrows the prompt, its older half leaves, bar a few memories."""
+    if leaving := memories.leaving(story.window(), stage):
+        effects.changes.append(story.state.change("window", leaving[-1].number))
+        first_id = story.next_memory_id() + len(effects.memories)
+        effects.memories.extend(memories.keepsakes(leaving, stage, first_id))

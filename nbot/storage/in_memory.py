@@ -1,0 +1,170 @@
+"""A store that keeps nothing on disk: for scripts, rehearsals, and a save being put together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from nbot.story.nodes import PINNED, Memory, Message, Node
+from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
+from nbot.text import fold
+
+
+class InMemoryStore:
+    """Implements `Store`. It moves by undoing and redoing effects, where a save uses indexes."""
+
+    def __init__(self, root: Node) -> None:
+        self.nodes = {root.id: root}
+        self.branch: list[Node] = []
+        self.steps = [root.id]
+        self.position = 0
+        self.next_id = root.id + 1
+        self._values: dict[str, Any] = {}
+        self._edits: dict[int, list[str]] = {}
+        self._versions: dict[int, list[Memory]] = {}
+        self._by_term: dict[str, list[Memory]] = {}
+        self._marks: dict[str, int] = {}
+        self._draft = ""
+        self._push(root)
+
+    async def append(self, node: Node, *, new_step: bool) -> None:
+        self.add_aside(node)
+        self._push(node)
+        self._keep_step(new_step)
+
+    def add_aside(self, node: Node) -> None:
+        """Add a node without going to it."""
+        self.nodes[node.id] = node
+        self.next_id = node.id + 1
+
+    async def jump(self, node_id: int) -> None:
+        await self.look_back(node_id)
+        self._keep_step(new=True)
+
+    async def step(self, offset: int) -> bool:
+        if not 0 <= self.position + offset < len(self.steps):
+            return False
+        self.position += offset
+        await self.look_back(self.steps[self.position])
+        return True
+
+    async def look_back(self, node_id: int) -> None:
+        node, ahead = self.nodes[node_id], []
+        while node.depth >= len(self.branch) or self.branch[node.depth] is not node:
+            ahead.append(node)
+            node = self.nodes[node.parent]
+        while self.head is not node:
+            self._pop()
+        for node in reversed(ahead):
+            self._push(node)
+
+    def _keep_step(self, new: bool) -> None:
+        self.position += new
+        self.steps[self.position :] = [self.head.id]
+
+    def _push(self, node: Node) -> None:
+        self.branch.append(node)
+        self.head = node
+        for change in node.changes:
+            self._values[change.key] = change.new
+        if node.kind == "edit":
+            self._edits.setdefault(node.slot, []).append(node.entry)
+        for memory in node.memories:
+            self._versions.setdefault(memory.id, []).append(memory)
+            for term in memory.index_terms():
+                self._by_term.setdefault(term, []).append(memory)
+
+    def _pop(self) -> None:
+        node = self.branch.pop()
+        self.head = self.branch[-1]
+        for change in reversed(node.changes):
+            self._values[change.key] = change.old
+        if node.kind == "edit":
+            self._edits[node.slot].pop()
+        for memory in reversed(node.memories):
+            self._versions[memory.id].pop()
+            for term in memory.index_terms():
+                self._by_term[term].pop()
+
+    def _edited(self, node: Node) -> Node:
+        if not node.message or not (edits := self._edits.get(node.id)):
+            return node
+        return replace(node, message=node.message.edited(edits[-1]))
+
+    def _newest_first(self) -> Iterable[Node]:
+        return map(self._edited, reversed(self.branch))
+
+    async def values(self) -> dict[str, Any]:
+        return {key: value for key, value in self._values.items() if value is not None}
+
+    async def node(self, node_id: int) -> Node:
+        return self._edited(self.nodes[node_id])
+
+    async def span(self, first_depth: int, last_depth: int) -> list[Node]:
+        return list(map(self._edited, self.branch[max(0, first_depth) : max(0, last_depth + 1)]))
+
+    async def latest(self, count: int, speaker: str | None = None) -> list[Message]:
+        messages = (node.message for node in self._newest_first() if node.message)
+        return list(islice((m for m in messages if speaker in (None, m.speaker)), count))[::-1]
+
+    async def changed(self, keys: Sequence[str], count: int) -> list[Node]:
+        found = (n for n in self._newest_first() if any(c.key in keys for c in n.changes))
+        return list(islice(found, count))
+
+    async def search(self, folded: str, count: int) -> list[Node]:
+        found = (n for n in self._newest_first() if n.message and folded in fold(n.message.text))
+        return list(islice(found, count))
+
+    async def memories(self, after: int = 0, count: int | None = None) -> list[Memory]:
+        current = [versions[-1] for _, versions in sorted(self._versions.items()) if versions]
+        return [memory for memory in current if memory.id > after and not memory.forgotten][:count]
+
+    async def recall(self, who: str, shared: bool, terms: Sequence[str]) -> dict[str, list[Memory]]:
+        found: dict[str, list[Memory]] = {}
+        for term in terms:
+            if term in self._by_term:
+                known = (
+                    memory
+                    for memory in reversed(self._by_term[term])
+                    if who in memory.known_to(shared) and self._versions[memory.id][-1] is memory
+                )
+                count = PINNED_MEMORIES if term == PINNED else MEMORIES_A_TERM
+                if memories := list(islice(known, count)):
+                    found[term] = memories
+        return found
+
+    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
+        versions: dict[int, list[int]] = {slot: [] for slot in slots}
+        for node in self.nodes.values():
+            if node.message and node.slot in versions:
+                versions[node.slot].append(node.id)
+        return {slot: ids for slot, ids in versions.items() if len(ids) > 1}
+
+    async def runs(self) -> list[Run]:
+        runs: list[Run] = []
+        for node in self.nodes.values():
+            if runs and node.parent == node.id - 1:
+                runs[-1] = runs[-1]._replace(last=node.id)
+            else:
+                runs.append(Run(node.id, node.id, node.parent))
+        return runs
+
+    async def marks(self) -> dict[str, int]:
+        return dict(sorted(self._marks.items()))
+
+    async def mark(self, name: str) -> None:
+        self._marks[name] = self.head.id
+
+    async def purge(self) -> int:
+        before = len(self.nodes)
+        self.nodes = {node.id: node for node in self.branch}
+        self._marks = {name: at for name, at in self._marks.items() if at in self.nodes}
+        self.steps = [at for at in self.steps[: self.position + 1] if at in self.nodes]
+        self.position = len(self.steps) - 1
+        return before - len(self.nodes)
+
+    async def draft(self) -> str:
+        return self._draft
+
+    async def keep_draft(self, text: str) -> None:
+        self._draft = text

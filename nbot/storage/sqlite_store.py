@@ -1,0 +1,302 @@
+"""The `Store` that a save file is. No query's cost depends on the story's length, bar search."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+
+from nbot.storage.faults import explained
+from nbot.storage.rows import (
+    EDITED_TEXT,
+    WITH_EFFECTS,
+    WITHOUT_EFFECTS,
+    inserts,
+    node_from,
+    on_branch,
+    to_json,
+)
+from nbot.story.codec import checked, load_memory
+from nbot.story.nodes import PINNED, Memory, Message, Node
+from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
+from nbot.text import clean, fold
+
+_BRANCH = "branch b CROSS JOIN nodes n ON n.id = b.node"
+_IS_CURRENT = f"""{on_branch("m")} AND NOT EXISTS (
+    SELECT 1 FROM memories later
+    WHERE later.id = m.id AND later.version > m.version AND {on_branch("later")})"""
+
+# Hop from key to key through the index, then take each one's last change on the branch.
+_VALUES = f"""
+    WITH RECURSIVE keys (key) AS (
+        SELECT min(key) FROM changes
+        UNION ALL
+        SELECT (SELECT min(key) FROM changes WHERE key > keys.key) FROM keys WHERE key IS NOT NULL)
+    SELECT key, (SELECT new FROM changes c WHERE c.key = keys.key AND {on_branch("c")}
+                 ORDER BY c.depth DESC, c.node DESC, c.position DESC LIMIT 1)
+    FROM keys WHERE key IS NOT NULL"""
+
+_RECALL = f"""
+    SELECT t.value, (SELECT group_concat(body) FROM (
+        SELECT m.body FROM memory_terms x CROSS JOIN memories m ON m.version = x.version
+        WHERE x.term = t.value AND {_IS_CURRENT}
+            AND :who IN (SELECT value FROM json_each(m.body, :known_to))
+        ORDER BY x.version DESC LIMIT {{count}}))
+    FROM json_each(:terms) t WHERE (t.value = :pinned) = {{pinned}}"""
+
+_LAY_BRANCH = """
+    WITH RECURSIVE up (id, parent, depth) AS (
+        SELECT id, parent, depth FROM nodes WHERE id = :node
+        UNION ALL
+        SELECT n.id, n.parent, n.depth FROM up JOIN nodes n ON n.id = up.parent
+        WHERE n.depth = up.depth - 1
+            AND up.id IS NOT (SELECT node FROM branch WHERE depth = up.depth))
+    INSERT OR REPLACE INTO branch SELECT depth, id FROM up"""
+
+
+class SqliteStore:
+    """`branch` may run on past the head, which makes going back and forth along it free."""
+
+    def __init__(self, path: Path, database: aiosqlite.Connection) -> None:
+        self.path = path
+        self.head = Node(0, 0, 0, "root", 0, 0, 0)
+        self.next_id = 0
+        self._database = database
+        self._position = 0
+        self._writing = asyncio.Lock()
+        self._logging = False
+
+    @classmethod
+    async def load(cls, path: Path, database: aiosqlite.Connection) -> "SqliteStore":
+        store = cls(path, database)
+        await database.create_function("fold", 1, lambda text: fold(str(text)), deterministic=True)
+        await store._find_head()
+        return store
+
+    async def _find_head(self) -> None:
+        with explained(self.path):
+            ((self._position, node_id, self.next_id),) = await self._rows(
+                "SELECT position, node, (SELECT max(id) + 1 FROM nodes)"
+                " FROM session JOIN steps USING (position)"
+            )
+        await self.look_back(node_id)
+
+    async def _rows(self, sql: str, **values: Any) -> list[Any]:
+        with explained(self.path):
+            return list(
+                await self._database.execute_fetchall(sql, {"head": self.head.depth} | values)
+            )
+
+    async def _nodes(self, sql: str, **values: Any) -> list[Node]:
+        found = await self._rows(sql, **values)
+        with explained(self.path):
+            return list(map(node_from, found))
+
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[None]:
+        async with self._writing:
+            with explained(self.path):
+                if not self._logging:  # Only now, so that opening a save changes nothing.
+                    await self._rows("PRAGMA journal_mode = WAL")
+                    self._logging = True
+                try:
+                    await self._rows("BEGIN IMMEDIATE")
+                    yield
+                    await self._database.commit()
+                except BaseException:
+                    await self._database.rollback()
+                    raise
+
+    async def _keep_step(self, node_id: int, position: int) -> None:
+        await self._rows("DELETE FROM steps WHERE position >= :at", at=position)
+        await self._rows("INSERT INTO steps VALUES (:at, :node)", at=position, node=node_id)
+        if position != self._position:
+            await self._rows("UPDATE session SET position = :at", at=position)
+
+    async def _lay_branch(self, node: Node) -> None:
+        laid = await self._rows("SELECT node FROM branch WHERE depth = :at", at=node.depth)
+        if [tuple(row) for row in laid] != [(node.id,)]:
+            await self._rows("DELETE FROM branch WHERE depth >= :at", at=node.depth)
+            await self._rows(_LAY_BRANCH, node=node.id)
+
+    async def append(self, node: Node, *, new_step: bool) -> None:
+        async with self._transaction():
+            for statement, values in inserts([node]):
+                await self._database.executemany(statement, values)
+            await self._rows("DELETE FROM branch WHERE depth > :head")
+            await self._rows("INSERT INTO branch VALUES (:head + 1, :node)", node=node.id)
+            await self._keep_step(node.id, self._position + new_step)
+        self.head, self.next_id, self._position = node, node.id + 1, self._position + new_step
+
+    async def jump(self, node_id: int) -> None:
+        node = await self.node(node_id)
+        async with self._transaction():
+            await self._lay_branch(node)
+            await self._keep_step(node_id, self._position + 1)
+        self.head, self._position = node, self._position + 1
+
+    async def step(self, offset: int) -> bool:
+        if not offset:  # From the file: a cancelled commit may have gone through.
+            await self._find_head()
+            return True
+        position = self._position + offset
+        if not (
+            found := await self._rows("SELECT node FROM steps WHERE position = :at", at=position)
+        ):
+            return False
+        node = await self.node(found[0][0])
+        async with self._transaction():
+            await self._lay_branch(node)
+            await self._rows("UPDATE session SET position = :at", at=position)
+        self.head, self._position = node, position
+        return True
+
+    async def look_back(self, node_id: int) -> None:
+        self.head = await self.node(node_id)
+
+    async def values(self) -> dict[str, Any]:
+        found = await self._rows(_VALUES)
+        with explained(self.path):
+            return {key: json.loads(new) for key, new in found if new not in (None, "null")}
+
+    async def node(self, node_id: int) -> Node:
+        found = await self._nodes(f"SELECT {WITH_EFFECTS} FROM nodes n WHERE id = :id", id=node_id)
+        with explained(self.path):
+            return found[0]
+
+    async def span(self, first_depth: int, last_depth: int) -> list[Node]:
+        return await self._nodes(
+            f"SELECT {WITH_EFFECTS} FROM {_BRANCH}"
+            " WHERE b.depth BETWEEN :first AND min(:last, :head) ORDER BY b.depth",
+            first=first_depth,
+            last=last_depth,
+        )
+
+    async def latest(self, count: int, speaker: str | None = None) -> list[Message]:
+        source = (
+            f"{_BRANCH} WHERE b.depth <= :head AND n.kind = 'message' ORDER BY b.depth DESC"
+            if speaker is None
+            else f"nodes n WHERE n.speaker = :who AND {on_branch('n', 'id')} ORDER BY n.depth DESC"
+        )
+        nodes = await self._nodes(
+            f"SELECT {WITHOUT_EFFECTS} FROM {source} LIMIT :count", who=speaker, count=count
+        )
+        return [node.message for node in reversed(nodes) if node.message]
+
+    async def changed(self, keys: Sequence[str], count: int) -> list[Node]:
+        found: dict[int, Node] = {}
+        for key in keys:
+            nodes = await self._nodes(
+                f"SELECT {WITH_EFFECTS} FROM changes c CROSS JOIN nodes n ON n.id = c.node"
+                f" WHERE c.key = :key AND {on_branch('c')} ORDER BY c.depth DESC LIMIT :count",
+                key=key,
+                count=count,
+            )
+            found |= {node.depth: node for node in nodes}
+        return [found[depth] for depth in sorted(found, reverse=True)[:count]]
+
+    async def search(self, folded: str, count: int) -> list[Node]:
+        text = f"coalesce({EDITED_TEXT}, json_extract(n.body, '$.message.text'))"
+        return await self._nodes(
+            f"SELECT {WITH_EFFECTS} FROM {_BRANCH} WHERE b.depth <= :head AND n.kind = 'message'"
+            f" AND instr(fold({text}), :text) ORDER BY b.depth DESC LIMIT :count",
+            text=folded,
+            count=count,
+        )
+
+    async def memories(self, after: int = 0, count: int | None = None) -> list[Memory]:
+        found = await self._rows(
+            f"SELECT body FROM memories m WHERE m.id > :after AND {_IS_CURRENT}"
+            " AND NOT json_extract(body, '$.forgotten') ORDER BY m.id LIMIT :count",
+            after=after,
+            count=count or -1,
+        )
+        with explained(self.path):
+            return [load_memory(json.loads(body)) for (body,) in found]
+
+    async def recall(self, who: str, shared: bool, terms: Sequence[str]) -> dict[str, list[Memory]]:
+        found = await self._rows(
+            _RECALL.format(count=MEMORIES_A_TERM, pinned=0)
+            + " UNION ALL "
+            + _RECALL.format(count=PINNED_MEMORIES, pinned=1),
+            who=who,
+            known_to="$.witnesses" if shared else "$.participants",
+            terms=to_json(terms),
+            pinned=PINNED,
+        )
+        with explained(self.path):
+            return {
+                term: list(map(load_memory, json.loads(f"[{bodies}]")))
+                for term, bodies in found
+                if bodies
+            }
+
+    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
+        versions: dict[int, list[int]] = {}
+        for slot, node_id in await self._rows(
+            "SELECT t.value, n.id FROM json_each(:slots) t CROSS JOIN nodes n"
+            " WHERE (n.id = t.value OR n.target = t.value) AND n.kind = 'message' ORDER BY n.id",
+            slots=to_json(sorted(set(slots))),
+        ):
+            versions.setdefault(slot, []).append(node_id)
+        return {slot: ids for slot, ids in versions.items() if len(ids) > 1}
+
+    async def runs(self) -> list[Run]:
+        starts = await self._rows(
+            "SELECT id, parent, (SELECT max(id) FROM nodes WHERE id < n.id)"
+            " FROM nodes n WHERE parent != id - 1 ORDER BY id"
+        )
+        ((newest,),) = await self._rows("SELECT max(id) FROM nodes")
+        firsts = [(1, 0), *((first, parent) for first, parent, _ in starts)]
+        lasts = [*(before for _, _, before in starts), newest]
+        return [
+            Run(first, last, parent) for (first, parent), last in zip(firsts, lasts, strict=True)
+        ]
+
+    async def marks(self) -> dict[str, int]:
+        found = await self._rows("SELECT name, node FROM marks ORDER BY name")
+        return {clean(str(name)): node for name, node in found}
+
+    async def mark(self, name: str) -> None:
+        async with self._transaction():
+            await self._rows(
+                "REPLACE INTO marks VALUES (:name, :node)", name=name, node=self.head.id
+            )
+
+    async def purge(self) -> int:
+        kept = "(SELECT node FROM branch)"
+        async with self._transaction():
+            await self._rows("DELETE FROM branch WHERE depth > :head")
+            await self._rows(f"DELETE FROM nodes WHERE id NOT IN {kept}")
+            ((count,),) = await self._rows("SELECT changes()")
+            for table in ("changes", "memories", "marks"):
+                await self._rows(f"DELETE FROM {table} WHERE node NOT IN {kept}")
+            await self._rows(
+                "DELETE FROM memory_terms WHERE version NOT IN (SELECT version FROM memories)"
+            )
+            steps = await self._rows(
+                f"SELECT node FROM steps WHERE position <= :at AND node IN {kept}"
+                " ORDER BY position",
+                at=self._position,
+            )
+            await self._rows("DELETE FROM steps")
+            await self._database.executemany(
+                "INSERT INTO steps VALUES (?, ?)", list(enumerate(row[0] for row in steps))
+            )
+            await self._rows("UPDATE session SET position = :at", at=len(steps) - 1)
+        self._position = len(steps) - 1
+        async with self._writing:
+            await self._rows("VACUUM")  # Or the purged text would linger in free pages.
+        return int(count)
+
+    async def draft(self) -> str:
+        found = await self._rows("SELECT draft FROM session")
+        with explained(self.path):
+            return checked(str, found[0][0])
+
+    async def keep_draft(self, text: str) -> None:
+        async with self._transaction():
+            await self._rows("UPDATE session SET draft = :text", text=clean(text))

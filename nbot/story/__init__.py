@@ -1,0 +1,1 @@
+"""The story: its set-up, its state, and the tree of messages and commands that change it."""

@@ -1,0 +1,110 @@
+"""What a save's tree is made of. A node is one message or one command, with its effects."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from nbot.phrases import Phrase
+from nbot.text import estimate_tokens, key_terms
+from nbot.world.situation import Why
+
+Role = Literal["user", "character", "narrator"]
+NodeKind = Literal["root", "message", "turn", "command", "edit"]
+PINNED = "!"
+_INDEXED_TERMS = 60
+
+
+@dataclass(slots=True)
+class Message:
+    role: Role
+    speaker: str
+    name: str
+    text: str
+    witnesses: tuple[str, ...]
+    """The characters who heard it. Nobody, for a line hidden from the model."""
+    listener: str = ""
+    """Whom it answers, or whom a whisper is for."""
+    private: bool = False
+    partial: bool = False
+    raw: str = ""
+    """What the responder really sent, when that differs."""
+    why: Why | None = None
+    """Set on what a responder wrote."""
+    continuity_level: str = ""
+    elapsed_seconds: int = 0
+    worth: float = 0.0
+    """How much it deserves remembering once it has left the prompt."""
+    # The rest comes from its node, and is not stored twice.
+    node: int = 0
+    number: int = 0
+    turn: int = 0
+    time: int = 0
+    original: str | None = None
+    """The first text, when an edit has replaced it."""
+    tokens: int = field(init=False, compare=False)
+    """Its size as a line of a prompt."""
+
+    def __post_init__(self) -> None:
+        self.tokens = estimate_tokens(f"{self.name}: {self.text}\n")
+
+    def edited(self, text: str) -> "Message":
+        return replace(self, text=text, original=self.text)
+
+
+class Change(NamedTuple):
+    """One value of the state. Both sides are kept: clamping makes a delta irreversible."""
+
+    key: str
+    old: Any
+    new: Any
+    reason: Phrase | None = None
+
+
+class Memory(NamedTuple):
+    """One version of a memory. A later version with the same id replaces it."""
+
+    id: int
+    text: str
+    witnesses: tuple[str, ...]
+    participants: tuple[str, ...]
+    value: float
+    cause: Phrase
+    source: int = 0
+    """The number of the message that it comes from, or 0 if it was written by hand."""
+    pinned: bool = False
+    forgotten: bool = False
+
+    def known_to(self, shared_memory: bool) -> tuple[str, ...]:
+        return self.witnesses if shared_memory else self.participants
+
+    def index_terms(self) -> list[str]:
+        """The terms that find it: its words, its witnesses, and whether it is pinned."""
+        if self.forgotten:
+            return []
+        marks = [f"@{who}" for who in self.witnesses] + [PINNED] * self.pinned
+        return [*key_terms(self.text)[:_INDEXED_TERMS], *marks]
+
+
+@dataclass(slots=True)
+class Node:
+    id: int
+    parent: int
+    depth: int
+    kind: NodeKind
+    turn: int
+    number: int
+    """How many messages the branch has up to and including this node."""
+    time: int
+    message: Message | None = None
+    note: Phrase | None = None
+    """How a command shows in the transcript."""
+    entry: str = ""
+    """What was typed, on the first node that it caused. For an edit, the new text."""
+    target: int | None = None
+    """The message that an edit replaces, or the first version of a message with alternatives."""
+    changes: list[Change] = field(default_factory=list)
+    memories: list[Memory] = field(default_factory=list)
+
+    @property
+    def slot(self) -> int:
+        """What all the alternatives of one message have in common."""
+        return self.target or self.id

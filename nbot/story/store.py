@@ -1,0 +1,81 @@
+"""What the story asks of the place that keeps its tree."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from nbot.story.nodes import Memory, Message, Node
+
+MEMORIES_A_TERM = 6
+PINNED_MEMORIES = 100
+
+
+class Run(NamedTuple):
+    """Nodes with consecutive ids, each the parent of the next. A tree is a few of these."""
+
+    first: int
+    last: int
+    parent: int
+
+
+class Store(Protocol):
+    """A tree of nodes with one head. Reads see only the branch from the root to the head.
+
+    The places where the head stood after each entry are the *steps* that undo and redo walk.
+    """
+
+    head: Node
+    next_id: int
+
+    async def append(self, node: Node, *, new_step: bool) -> None:
+        """Add a child of the head, with its effects, and make it the head: all or nothing."""
+
+    async def jump(self, node_id: int) -> None:
+        """Move the head anywhere, as a new step."""
+
+    async def step(self, offset: int) -> bool:
+        """Go back (-1), forward (1) or to the current step (0). False if there is none."""
+
+    async def look_back(self, node_id: int) -> None:
+        """Stand on an ancestor without recording it, until the next append or step."""
+
+    async def values(self) -> dict[str, Any]:
+        """The state at the head."""
+
+    async def node(self, node_id: int) -> Node:
+        """Any node, on the branch or not."""
+
+    async def span(self, first_depth: int, last_depth: int) -> list[Node]:
+        """A stretch of the branch, oldest first, with edits applied."""
+
+    async def latest(self, count: int, speaker: str | None = None) -> list[Message]:
+        """The newest messages, oldest first."""
+
+    async def changed(self, keys: Sequence[str], count: int) -> list[Node]:
+        """The newest nodes that changed any of these keys, newest first."""
+
+    async def search(self, folded: str, count: int) -> list[Node]:
+        """The newest messages that contain the text, newest first."""
+
+    async def memories(self, after: int = 0, count: int | None = None) -> list[Memory]:
+        """The current version of each memory that is not forgotten, by id."""
+
+    async def recall(self, who: str, shared: bool, terms: Sequence[str]) -> dict[str, list[Memory]]:
+        """For each term, the newest memories with it that `who` knows."""
+
+    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
+        """For each slot that has several, its versions in the order they were made."""
+
+    async def runs(self) -> list[Run]:
+        """The whole tree, by id."""
+
+    async def marks(self) -> dict[str, int]: ...
+
+    async def mark(self, name: str) -> None: ...
+
+    async def purge(self) -> int:
+        """Destroy every node that is off the branch, and say how many."""
+
+    async def draft(self) -> str:
+        """What the user typed and did not send."""
+
+    async def keep_draft(self, text: str) -> None: ...

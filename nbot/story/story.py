@@ -1,0 +1,162 @@
+"""A story at its head: the state there, the recent messages, and the way to add to it."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from nbot.clock import MINUTE, elapsed_phrase
+from nbot.errors import SaveError
+from nbot.phrases import Phrase, say
+from nbot.story.codec import DAMAGE
+from nbot.story.nodes import Change, Memory, Message, Node, NodeKind
+from nbot.story.state import StoryState
+from nbot.story.store import Store
+
+LONGEST_WINDOW = 2000
+OWN_LINES = 20
+VISIBLE_GAP = 30 * MINUTE
+_PAGE = 500
+
+
+def gap_note(seconds: int) -> Phrase:
+    return say("story.gap", elapsed=elapsed_phrase(seconds))
+
+
+class Story:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.state = StoryState()
+        self._recent: list[Message] = []
+        self._own_lines: dict[str, list[str]] = {}
+        self._entry: str | None = None
+
+    @classmethod
+    async def open(cls, store: Store) -> "Story":
+        story = cls(store)
+        await story.reload()
+        return story
+
+    @property
+    def head(self) -> Node:
+        return self.store.head
+
+    async def reload(self) -> None:
+        """Read the state and the recent messages again, after the head has moved."""
+        values = await self.store.values()
+        try:
+            self.state.become(values)
+        except DAMAGE:
+            raise SaveError(say("save.damaged")) from None
+        self.state.group.turn_count = self.head.turn
+        self._recent = await self.store.latest(self._kept())
+        self._own_lines.clear()
+
+    def begin_entry(self, typed: str = "") -> None:
+        """Everything recorded from here on is one step for undo."""
+        self._entry = typed
+
+    @property
+    def entry_is_unrecorded(self) -> bool:
+        return self._entry is not None
+
+    async def record(
+        self,
+        kind: NodeKind,
+        time: int,
+        *,
+        message: Message | None = None,
+        note: Phrase | None = None,
+        changes: Sequence[Change] = (),
+        memories: Sequence[Memory] = (),
+        new_turn: bool = False,
+        target: int | None = None,
+        entry: str | None = None,
+    ) -> Node:
+        """Save a node, and only then apply it: what is shown is always on disk."""
+        head = self.head
+        changes = [change for change in changes if change.old != change.new]
+        newest_memory = max([memory.id for memory in memories], default=0)
+        if newest_memory > self.state.number("memory_count"):
+            changes.append(self.state.change("memory_count", newest_memory))
+        if not note and time - head.time >= VISIBLE_GAP:
+            note = gap_note(time - head.time)
+        node = Node(
+            id=self.store.next_id,
+            parent=head.id,
+            depth=head.depth + 1,
+            kind=kind,
+            turn=head.turn + new_turn,
+            number=head.number + (message is not None),
+            time=time,
+            message=message,
+            note=note,
+            entry=self._entry or "" if entry is None else entry,
+            target=target,
+            changes=changes,
+            memories=list(memories),
+        )
+        if message:
+            message.node, message.number = node.id, node.number
+            message.turn, message.time = node.turn, time
+        await self.store.append(node, new_step=self._entry is not None)
+        self._entry = None
+        for change in changes:
+            self.state.put(change.key, change.new)
+        if new_turn:
+            self.state.group.advance_turn()
+        if kind == "edit" or any(change.key == "cast" for change in changes):
+            await self.reload()
+        elif message:
+            self._remember_line(message)
+        return node
+
+    def _remember_line(self, message: Message) -> None:
+        self._recent.append(message)
+        del self._recent[: -self._kept()]
+        if (lines := self._own_lines.get(message.speaker)) is not None:
+            lines.append(message.text)
+            del lines[:-OWN_LINES]
+
+    def _kept(self) -> int:
+        return max(self._horizon(), self._window_length())
+
+    def _horizon(self) -> int:
+        return max(32, 8 * len(self.state.group.character_ids))
+
+    def _window_length(self) -> int:
+        return max(1, min(LONGEST_WINDOW, self.head.number - self.state.number("window")))
+
+    def recent(self) -> list[Message]:
+        """As far back as any strategy looks."""
+        return self._recent[-self._horizon() :]
+
+    def window(self) -> list[Message]:
+        """The messages that prompts may still quote."""
+        return self._recent[-self._window_length() :]
+
+    def last_message(self) -> Message | None:
+        return self._recent[-1] if self._recent else None
+
+    def this_turn(self) -> list[Message]:
+        start = len(self._recent)
+        while start and self._recent[start - 1].turn == self.head.turn:
+            start -= 1
+        return self._recent[max(start, len(self._recent) - self._horizon()) :]
+
+    async def own_lines(self, speaker: str) -> tuple[str, ...]:
+        if speaker not in self._own_lines:
+            lines = await self.store.latest(OWN_LINES, speaker)
+            self._own_lines[speaker] = [line.text for line in lines]
+        return tuple(self._own_lines[speaker])
+
+    def next_memory_id(self) -> int:
+        return self.state.number("memory_count") + 1
+
+    async def walk(self, first_depth: int = 0) -> AsyncIterator[Node]:
+        """The branch from its root, a page at a time."""
+        for depth in range(first_depth, self.head.depth + 1, _PAGE):
+            for node in await self.store.span(depth, depth + _PAGE - 1):
+                yield node
+
+    async def messages(self) -> AsyncIterator[Message]:
+        async for node in self.walk():
+            if node.message:
+                yield node.message
