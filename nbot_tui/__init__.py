@@ -1,0 +1,1 @@
+"""nbot's front ends: the command line, the app, and the pytest plug-in."""

@@ -1,0 +1,68 @@
+"""`nbot doctor`: folders, settings, and whether the chosen models answer."""
+
+import asyncio
+import os
+import platform
+import sqlite3
+from argparse import Namespace
+from pathlib import Path
+
+from nbot import __version__, folders
+from nbot.errors import NbotError
+from nbot.phrases import Language, Phrase, say, verbatim
+from nbot.responders.lookup import installed, load
+from nbot.session.opening import profile_for
+from nbot.settings import STUB, ModelProfile, settings_path
+from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.output import Status, show
+from nbot_tui.themes import find_themes, user_folder
+
+
+def doctor(arguments: Namespace) -> int:
+    language: Language = arguments.lang
+    healthy = True
+
+    def report(phrase: Phrase, *, good: bool = True) -> None:
+        nonlocal healthy
+        healthy &= good
+        show(f"{'✓' if good else '✗'} {phrase.render(language)}")
+
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    report(verbatim(f"nbot {__version__}, {versions}"))
+    report(say("cli.doctor_settings", path=str(settings_path())))
+    report(say("cli.doctor_saves", path=str(folders.saves_folder())))
+    if not _is_writable(folders.saves_folder()):
+        report(say("cli.doctor_read_only"), good=False)
+    themes, problems = find_themes()
+    report(say("cli.doctor_themes", names=list(themes), path=str(user_folder())))
+    for problem in problems.values():
+        report(problem, good=False)
+    report(say("cli.doctor_responders", names=sorted(installed())))
+    options = options_from(arguments, interactive=True)
+    profiles = [profile_for(options)]
+    if not (options.base_url or options.responder):
+        profiles += map(
+            options.settings.profile_named, sorted(set(options.settings.speakers.values()))
+        )
+    for profile in profiles:
+        try:
+            report(_check(profile))
+        except NbotError as error:
+            report(error.phrase, good=False)
+    return Status.OK if healthy else Status.FAILED
+
+
+def _is_writable(folder: Path) -> bool:
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def _check(profile: ModelProfile) -> Phrase:
+    if profile.responder == STUB:
+        return say("cli.doctor_stub")
+    if profile.responder != "openai":
+        load(profile)
+        return say("cli.doctor_plugin", name=profile.responder)
+    from nbot.responders.probe import try_model
+
+    return say("general.at", place=profile.base_url, problem=asyncio.run(try_model(profile)))

@@ -1,0 +1,89 @@
+"""`nbot export`, `nbot inspect` and `nbot import`."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from nbot.errors import located, refuse
+from nbot.files import replacing
+from nbot.formats.assembly import resolve
+from nbot.formats.detect import is_save
+from nbot.formats.exports.jsonl import as_json
+from nbot.formats.inspection import inspect as facts_about
+from nbot.lab import exporting
+from nbot.phrases import Phrase, say, words
+from nbot.session.importing import import_chat
+from nbot.storage.save_file import check_free, open_save, write_save
+from nbot.story.story import Story
+from nbot.text import one_line
+from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.output import Status, progress_bar, show, tell
+
+_ROW_KINDS = ("user", "character", "narrator", "hidden", "comment", "system")
+
+
+def export(arguments: Namespace) -> int:
+    output: Path | None = arguments.output
+    if output and output.is_file() and is_save(output):
+        with located(output):
+            raise refuse("save.exists")
+
+    async def write() -> None:
+        async with open_save(arguments.source, write=False) as store:
+            story = await Story.open(store)
+            if not output:
+                await exporting.export(story, arguments.format, sys.stdout, arguments.lang)
+                return
+            with replacing(output) as out:
+                await exporting.export(story, arguments.format, out, arguments.lang)
+
+    asyncio.run(write())
+    return Status.OK
+
+
+def inspect(arguments: Namespace) -> int:
+    facts = asyncio.run(facts_about(resolve(arguments.file)))
+    if arguments.json:
+        show(as_json(facts))
+        return Status.OK
+    facts["kind"] = words(arguments.lang, f"cli.kind_{facts['kind']}")
+    for name, value in facts.items():
+        if isinstance(value, list):
+            value = ", ".join(value) or words(arguments.lang, "general.nothing")
+        if value != "":
+            show(words(arguments.lang, f"cli.fact_{name}", text=one_line(str(value), 400)))
+    return Status.OK
+
+
+def import_(arguments: Namespace) -> int:
+    language = arguments.lang
+    notices: list[Phrase] = []
+    check_free(arguments.save)
+    with progress_bar(words(language, "cli.importing")) as progress:
+        result = asyncio.run(
+            import_chat(arguments.chat, options_from(arguments), notices, progress)
+        )
+        write_save(arguments.save, result.store)
+    state = asyncio.run(Story.open(result.store)).state
+    if result.undated:
+        notices.append(say("cli.undated", count=result.undated))
+    for notice in notices:
+        tell(notice, language)
+    rows = {kind: result.rows[kind] for kind in _ROW_KINDS}
+    if arguments.json:
+        members = {"cast": list(state.cast), "muted": state.listed("muted")}
+        show(as_json({"rows": rows, "alternatives": result.alternatives, **members}))
+        return Status.OK
+    summary = say(
+        "cli.imported",
+        total=result.rows.total(),
+        alternatives=result.alternatives,
+        count=len(state.cast),
+        cast=list(map(state.name_of, state.cast)),
+        muted=list(map(state.name_of, state.listed("muted"))) or say("general.nobody"),
+        path=str(arguments.save),
+        **rows,
+    )
+    show(summary.render(language))
+    return Status.OK

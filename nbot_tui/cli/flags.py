@@ -1,0 +1,27 @@
+"""From parsed flags to a session's options."""
+
+from argparse import Namespace
+from typing import Any
+
+from nbot.session.opening import Options
+from nbot.settings import load_settings
+
+_FLAGS = (
+    "files",
+    "save",
+    "seed",
+    "now",
+    "strategy",
+    "group",
+    "responder",
+    "base_url",
+    "model",
+    "profile",
+)
+
+
+def options_from(arguments: Namespace, **changes: Any) -> Options:
+    given = {
+        name: value for name in _FLAGS if (value := getattr(arguments, name, None)) is not None
+    }
+    return Options(language=arguments.lang, settings=load_settings(), **given | changes)

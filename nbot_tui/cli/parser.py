@@ -1,0 +1,157 @@
+"""The command line's grammar."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from nbot import __version__, limits
+from nbot.errors import NbotError, unknown
+from nbot.phrases import LANGUAGES, Language, words
+from nbot.settings import load_settings
+
+EXPORT_FORMATS = "jsonl md fountain html csv relations sillytavern script scene".split()  # noqa: SIM905
+_STORY = ("--save", "--seed", "--now", "--strategy", "--group")
+_MODEL = ("--responder", "--base-url", "--model", "--profile")
+# Each command's handler and arguments.
+_COMMANDS = {
+    "play": ("play:play", "files", *_STORY, *_MODEL, "--theme"),
+    "run": (
+        "run:run",
+        "script",
+        "files",
+        "--json",
+        "--screenshot",
+        "--size",
+        *_STORY,
+        *_MODEL,
+        "--theme",
+    ),
+    "export": ("files:export", "source", "--format", "--output"),
+    "inspect": ("files:inspect", "file", "--json"),
+    "import": ("files:import_", "chat", "files", *_STORY[:-1], "--json"),
+    "simulate": (
+        "simulate:simulate",
+        "script",
+        "files",
+        "--runs",
+        "--what-if",
+        "--report",
+        "--json",
+        "--workers",
+        *_STORY,
+        *_MODEL,
+    ),
+    "doctor": ("doctor:doctor", *_MODEL),
+    "completion": ("parser:completion", "shell"),
+}
+_FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+
+
+def language_in(argv: Sequence[str]) -> Language:
+    """Known before anything else is read, so that help and errors come in it."""
+    if flag := re.search(r"(?:^|\0)--lang[\0=](en|zh)(?:\0|$)", "\0".join(argv), re.IGNORECASE):
+        return "zh" if flag[1].lower() == "zh" else "en"
+    with suppress(NbotError):
+        if chosen := load_settings().lang:
+            return chosen
+    # A script gives the same bytes everywhere, so it does not follow the system.
+    system = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+    return (
+        "zh"
+        if system.startswith("zh") and not {"run", "simulate", "export"} & set(argv[:1])
+        else "en"
+    )
+
+
+def parse(argv: list[str], language: Language) -> Namespace:
+    parser, commands = _parsers(language)
+    if argv[:1] in (["-h"], ["--help"], ["--version"]):
+        parser.parse_args(argv)
+    if argv[:1] == ["--lang"] and len(argv) > 2 and argv[2] in (*commands, "-h", "--help"):
+        return parse([*argv[2:], *argv[:2]], language)
+    name, *rest = argv if argv and not argv[0].startswith("-") else ["play", *argv]
+    if name not in commands:
+        raise unknown("noun.command", name, commands)
+    arguments = commands[name].parse_intermixed_args(rest)
+    arguments.lang = language
+    return arguments
+
+
+def completion(arguments: Namespace) -> int:
+    import shtab
+
+    print(shtab.complete(_parsers(arguments.lang)[0], arguments.shell))
+    return 0
+
+
+def _parsers(language: Language) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    def described(name: str) -> dict[str, Any]:
+        return {
+            "description": words(language, f"cli.about_{name}"),
+            "epilog": words(language, f"cli.examples_{name}"),
+            "formatter_class": RawDescriptionHelpFormatter,
+            "allow_abbrev": False,
+        }
+
+    parser = ArgumentParser("nbot", **described("nbot"))
+    parser.add_argument("--version", action="version", version=f"nbot {__version__}")
+    choices = parser.add_subparsers(metavar="COMMAND")
+    commands = {}
+    for name, (handler, *wanted) in _COMMANDS.items():
+        command = choices.add_parser(
+            name, help=words(language, f"cli.about_{name}"), **described(name)
+        )
+        command.set_defaults(handler=f"nbot_tui.cli.{handler}")
+        for each in (*wanted, "--lang"):
+            about = words(language, f"cli.{each.strip('-').replace('-', '_')}")
+            flags = ["-o", each] if each == "--output" else [each]
+            options = _options(name, each)
+            action = command.add_argument(*flags, help=about, **options)
+            if options.get("type") is Path or options.get("metavar") in ("FILE", "SCRIPT"):
+                vars(action)["complete"] = _FILES
+        commands[name] = command
+    return parser, commands
+
+
+def _options(command: str, name: str) -> dict[str, Any]:
+    repeats = "append" if command == "simulate" else "store"
+    table: dict[str, dict[str, Any]] = {
+        "files": {"nargs": "*", "metavar": "FILE"},
+        "script": {"metavar": "SCRIPT"},
+        "source": {"type": Path, "metavar": "SAVE"},
+        "file": {"metavar": "FILE"},
+        "chat": {"type": Path, "metavar": "CHAT"},
+        "shell": {"choices": ("bash", "zsh", "tcsh")},
+        "--save": {"type": Path, "metavar": "PATH", "required": command == "import"},
+        "--seed": {"type": int, "metavar": "N"},
+        "--now": {"metavar": "ISO_TIME"},
+        "--strategy": {"action": repeats, "metavar": "NAME"},
+        "--base-url": {"metavar": "URL"},
+        "--json": {"action": "store_true"},
+        "--screenshot": {"type": Path, "metavar": "OUT.svg"},
+        "--size": {"type": _size, "default": (120, 40), "metavar": "120x40"},
+        "--format": {"type": str.lower, "choices": EXPORT_FORMATS, "default": "jsonl"},
+        "--output": {"type": Path, "metavar": "OUT"},
+        "--runs": {"type": _count, "default": 100, "metavar": "N"},
+        "--workers": {"type": _count, "metavar": "N"},
+        "--what-if": {"action": "append", "metavar": "COMMAND"},
+        "--report": {"type": Path, "metavar": "OUT.html"},
+        "--lang": {"type": str.lower, "choices": LANGUAGES},
+    }
+    return table.get(name, {"metavar": "NAME"})
+
+
+def _size(typed: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([1-9][0-9]{1,2})[xX×]([1-9][0-9]{1,2})", typed)):
+        raise ArgumentTypeError("10x10 … 999x999")
+    return int(match[1]), int(match[2])
+
+
+def _count(typed: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", typed) or not 1 <= int(typed) <= limits.RUNS:
+        raise ArgumentTypeError(f"1 … {limits.RUNS}")
+    return int(typed)

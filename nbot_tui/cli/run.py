@@ -1,0 +1,83 @@
+"""`nbot run`: a script, played with no terminal."""
+
+import asyncio
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from nbot.errors import NbotError
+from nbot.files import replacing, touching
+from nbot.formats.exports.jsonl import as_json, state_object
+from nbot.lab.printing import objects_of, text_of
+from nbot.lab.scripts import Entry, entries_of, lines_of
+from nbot.session.events import Event, Failure, Notice
+from nbot.text import clean
+from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.output import Status, show, tell
+from nbot_tui.desk import Desk
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        with read_script(arguments.script) as entries:
+            return asyncio.run(_run(arguments, entries))
+    except NbotError as error:
+        if arguments.json:
+            show(as_json({"type": "error", "message": clean(error.phrase.render(arguments.lang))}))
+        raise
+
+
+@contextmanager
+def read_script(name: str) -> Iterator[Iterator[Entry]]:
+    with ExitStack() as stack:
+        with touching(name):
+            stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+        name = "<stdin>" if name == "-" else name
+        if not stream.seekable():
+            yield _interruptible(entries_of(lines_of(stream, name), name))
+            return
+        start = stream.tell()
+        for _ in lines_of(stream, name):  # A file that cannot be read plays none of its lines.
+            pass
+        stream.seek(start)
+        yield _interruptible(entries_of(lines_of(stream, name), name))
+
+
+def _interruptible(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """asyncio hears Ctrl+C only while it waits, and neither the stub nor a pipe makes it wait."""
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, signal.default_int_handler)
+    yield from entries
+
+
+async def _run(arguments: Namespace, entries: Iterator[Entry]) -> int:
+    failed = False
+    async with Desk(options_from(arguments), arguments.theme) as desk:
+        async for event in desk.play_script(entries):
+            failed |= isinstance(event, Failure)
+            _print(event, desk, arguments.json)
+        if arguments.json:
+            show(as_json(await state_object(desk.session.story)))
+        if arguments.screenshot:
+            from nbot_tui.app import screenshot
+
+            picture = await screenshot(desk, arguments.size)
+            with replacing(arguments.screenshot) as out:
+                out.write(picture)
+    return Status.FAILED if failed else Status.OK
+
+
+def _print(event: Event, desk: Desk, json: bool) -> None:
+    story, language = desk.session.story, desk.language
+    if json:
+        lines = list(map(as_json, objects_of(event, story, language)))
+    else:
+        lines = list(text_of(event, story, language))
+    if lines:
+        show("\n".join(lines))
+        sys.stdout.flush()
+    if isinstance(event, Notice | Failure):
+        tell(event.phrase, language)

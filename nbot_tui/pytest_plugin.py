@@ -1,0 +1,31 @@
+"""Fixtures for scene tests. Nothing of nbot loads until a test asks for one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from nbot_tui.testing import Player, Snapshot
+
+
+@pytest.fixture
+def nbot_play(request: pytest.FixtureRequest) -> Player:
+    """Play a script; gives its messages, transcript and state. A failed /expect fails the test."""
+    from nbot_tui.testing import Player
+
+    return Player(request.path.parent)
+
+
+@pytest.fixture
+def nbot_snapshot(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Snapshot:
+    """Play a script, press keys, and compare the app's screen with the stored one."""
+    from nbot_tui.testing import Snapshot
+
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    try:
+        compare = request.getfixturevalue("snap_compare")
+    except pytest.FixtureLookupError:
+        pytest.fail("nbot_snapshot needs pytest-textual-snapshot: install nbot's snapshot extra.")
+    return Snapshot(request.path.parent, compare)

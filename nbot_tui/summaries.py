@@ -1,0 +1,25 @@
+"""A rehearsal's findings and tables, drawn the same way in the terminal and in the app."""
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from nbot.lab.summary import Summary
+from nbot.lab.tables import tables
+from nbot.phrases import Language
+from nbot.text import clean
+
+
+def summary_view(summary: Summary, language: Language) -> Group:
+    parts: list[RenderableType] = [
+        Text(f"• {clean(finding.render(language))}") for finding in summary.findings()
+    ]
+    for title, header, rows in tables(summary, language):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for label in header:
+            table.add_column(Text(label), overflow="fold")
+        for row in rows:
+            table.add_row(*map(Text, row))
+        parts += [Text(), Text(title, "bold"), table]
+    return Group(*parts, Text())

@@ -1,0 +1,137 @@
+"""What the pytest fixtures give. They never read `config.toml`, and never change a save."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import dedent
+from typing import Any, TypedDict, Unpack
+
+import pytest
+
+from nbot.errors import NbotError
+from nbot.files import read_text, touching
+from nbot.formats.exports.jsonl import message_object, state_object
+from nbot.lab.printing import text_of
+from nbot.lab.scripts import entries_of
+from nbot.phrases import Language
+from nbot.session.events import Failure, Saved
+from nbot.session.opening import Options, save_among
+from nbot_tui.desk import Desk
+
+__all__ = ["Played"]
+
+
+class Flags(TypedDict, total=False):
+    seed: int
+    now: str
+    strategy: str
+    lang: Language
+    responder: str
+    base_url: str
+    model: str
+
+
+@dataclass(frozen=True)
+class Played:
+    messages: list[dict[str, Any]]
+    """The current branch, as the `message` objects of `nbot run --json`."""
+    state: dict[str, Any]
+    transcript: str
+
+
+@dataclass(frozen=True)
+class Player:
+    folder: Path
+
+    def __call__(self, script: str | Path, *files: str | Path, **flags: Unpack[Flags]) -> Played:
+        __tracebackhide__ = True
+
+        async def play() -> Played:
+            async with _played(_desk(self.folder, files, flags), self.folder, script) as desk:
+                story, language = desk.session.story, desk.language
+                lines = [t async for n in story.walk() for t in text_of(Saved(n), story, language)]
+                messages = [
+                    message_object(m, story.state, language) async for m in story.messages()
+                ]
+                return Played(messages, await state_object(story), "\n".join(lines))
+
+        with ThreadPoolExecutor(1) as thread:  # So that it also works inside an async test.
+            return thread.submit(asyncio.run, play()).result()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+    compare: Callable[..., bool]
+
+    def __call__(
+        self,
+        script: str | Path,
+        *files: str | Path,
+        press: Iterable[str] = (),
+        size: tuple[int, int] = (120, 40),
+        theme: str | None = None,
+        **flags: Unpack[Flags],
+    ) -> bool:
+        """Fails the test by itself, so an `assert` in front is optional."""
+        __tracebackhide__ = True
+        from nbot_tui.app import NbotApp, press_keys
+
+        folder, desk = self.folder, _desk(self.folder, files, flags, theme)
+
+        class ScriptedApp(NbotApp):
+            async def run_async(self, **options: Any) -> Any:
+                async with _played(desk, folder, script):
+                    return await super().run_async(**options)
+
+        same = self.compare(
+            ScriptedApp(desk), terminal_size=size, run_before=lambda pilot: press_keys(pilot, press)
+        )
+        if not same:
+            advice = "Look at snapshot_report.html; --snapshot-update accepts the new screen."
+            pytest.fail(
+                f"The screen differs from its snapshot, or has none. {advice}", pytrace=False
+            )
+        return same
+
+
+def _desk(
+    folder: Path, files: Sequence[str | Path], flags: Flags, theme: str | None = None
+) -> Desk:
+    fields: dict[str, Any] = {"language" if k == "lang" else k: v for k, v in flags.items()}
+    beside = [folder / name if (folder / name).exists() else name for name in files]
+    return Desk(Options(files=beside, **fields), theme)
+
+
+@asynccontextmanager
+async def _played(desk: Desk, folder: Path, script: str | Path) -> AsyncIterator[Desk]:
+    with TemporaryDirectory() as scratch:
+        if save_among(desk.options):
+            desk.options = replace(desk.options, save=Path(scratch, "copy.nbot"))
+        async with desk:
+            if problems := await _play(desk, folder, script):
+                pytest.fail("\n".join(problems), pytrace=False)
+            yield desk
+
+
+async def _play(desk: Desk, folder: Path, script: str | Path) -> list[str]:
+    problems = []
+    try:
+        if isinstance(script, Path):
+            with touching(script):
+                name, text = str(script), read_text(folder / script)
+        else:
+            name, text = "script", dedent(script).removeprefix("\n")
+        async for event in desk.play_script(
+            entries_of(io.StringIO(text, newline=None), name), folder
+        ):
+            if isinstance(event, Failure):
+                problems.append(event.phrase.render(desk.language))
+    except NbotError as error:
+        problems.append(error.phrase.render(desk.language))
+    return problems
