@@ -31,8 +31,7 @@ class Desk:
         self.themes, problems = find_themes()
         self.notices: list[Phrase] = list(problems.values()) if options.interactive else []
         self.theme = options.settings.theme or DEFAULT_THEME
-        self.unsent: str | None = None
-        """The draft, when it differs from the one in the save."""
+        self._draft = self._kept_draft = ""
         self._open = AsyncExitStack()
         if theme:
             self.choose_theme(theme)
@@ -91,6 +90,7 @@ class Desk:
         opening = open_session(options, self.notices, scene=scene, pace=self.pace)
         self.session = await stack.enter_async_context(opening)
         previous, self._open, self.path = self._open, stack, options.save or resumed
+        self._draft = self._kept_draft = await self.session.story.store.draft()
         await previous.aclose()
         theme = Command("theme", self._theme_command, (tuple(self.themes),))
         model = Command("model", self._model_command)
@@ -116,11 +116,13 @@ class Desk:
         async for event in play_entries(self.session, entries):
             yield event
 
+    def note_draft(self, text: str) -> None:
+        self._draft = text
+
     async def keep_draft(self) -> None:
-        if (text := self.unsent) is not None:
+        if (text := self._draft) != self._kept_draft:
             await self.session.story.store.keep_draft(text)
-            if self.unsent is text:
-                self.unsent = None
+            self._kept_draft = text
 
     def choose_theme(self, typed: str) -> None:
         self.theme, palette = theme_named(typed)
@@ -133,10 +135,14 @@ class Desk:
 
     async def use_profile(self, name: str) -> None:
         options = replace(self.options, profile=name, responder="", base_url="", model="")
+        await self.reload_voices(options)
+        self.remember({("profile",): name})
+
+    async def reload_voices(self, options: Options | None = None) -> None:
+        options = options or self.options
         previous, self.session.voices = self.session.voices, voices_for(options, self.pace)
         self.options = options
         await previous.aclose()
-        self.remember({("profile",): name})
 
     async def _theme_command(self, _: Session, arguments: Arguments) -> Events:
         if arguments:

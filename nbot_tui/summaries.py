@@ -11,7 +11,7 @@ from nbot.phrases import Language
 from nbot.text import clean
 
 
-def summary_view(summary: Summary, language: Language) -> Group:
+def summary_view(summary: Summary, language: Language, colour: str = "cyan") -> Group:
     parts: list[RenderableType] = [
         Text(f"• {clean(finding.render(language))}") for finding in summary.findings()
     ]
@@ -20,6 +20,9 @@ def summary_view(summary: Summary, language: Language) -> Group:
         for label in header:
             table.add_column(Text(label), overflow="fold")
         for row in rows:
-            table.add_row(*map(Text, row))
+            cells = list(map(Text, row))
+            for cell in cells:
+                cell.highlight_regex("[▁-█]+", colour)
+            table.add_row(*cells)
         parts += [Text(), Text(title, "bold"), table]
     return Group(*parts, Text())

@@ -8,7 +8,7 @@ from nbot import limits
 from nbot.errors import InputError, located, refuse, unknown
 from nbot.files import find_file, touching
 from nbot.formats.cards import with_unique_id
-from nbot.formats.detect import Document, read_document
+from nbot.formats.detect import Document, read_card, read_document
 from nbot.formats.nekobot import scene_from_groups
 from nbot.formats.scenes import bundled_scenes, language_of, scene_from
 from nbot.group.models import GroupConfig
@@ -85,3 +85,14 @@ def assemble(
         cast.append(with_unique_id(card, [member.id for member in cast]))
     fields |= {"cast": cast, "lore": [*fields.get("lore", ()), *lore]}
     return validated(Scene, fields | {"user": fields.get("user") or settings.user})
+
+
+def with_files(scene: Scene, paths: Sequence[Path]) -> Scene:
+    """The scene with more cards and lorebooks."""
+    cast, lore = list(scene.cast), list(scene.lore)
+    for path in paths:
+        if (document := read_document(path)).kind == "lorebook":
+            lore += document.content
+        else:
+            cast.append(with_unique_id(read_card(path).character, [member.id for member in cast]))
+    return validated(Scene, dict(scene, cast=cast, lore=lore))

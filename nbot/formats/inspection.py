@@ -6,8 +6,10 @@ from typing import Any
 from nbot.formats import loose
 from nbot.formats.detect import read_document
 from nbot.formats.scenes import scene_from
+from nbot.phrases import Phrase, say
 from nbot.storage.save_file import open_save
 from nbot.story.story import Story
+from nbot.text import one_line
 
 
 async def inspect(path: Path) -> dict[str, Any]:
@@ -52,3 +54,16 @@ async def inspect(path: Path) -> dict[str, Any]:
                 cast = [member.name for member in state.cast.values()]
                 facts = {"name": state.premise.title, "messages": store.head.number, "cast": cast}
     return {"kind": document.kind, **facts, "ignored": ignored}
+
+
+def fact_phrases(facts: dict[str, Any]) -> list[Phrase]:
+    phrases = []
+    for name, value in facts.items():
+        if name == "kind":
+            value = say(f"cli.kind_{value}")
+        elif isinstance(value, list):
+            value = [one_line(str(each), 80) for each in value] or say("general.nothing")
+        elif not (value := one_line(str(value), 400)):
+            continue
+        phrases.append(say(f"cli.fact_{name}", text=value))
+    return phrases

@@ -17,6 +17,7 @@ MEMORY_THRESHOLD = 0.65
 FULL_EFFECT_ROOM = 60
 """With less room than this before 0 or 100, a change shrinks with the square of the room left."""
 QUOTED_CHARS = 160
+_NO_QUOTES = str.maketrans("", "", '"“”「」')
 
 
 class Delta(NamedTuple):
@@ -95,7 +96,9 @@ class ReviewPipeline:
 
 
 def quote(name: str, text: str, language: Language) -> str:
-    return words(language, "review.quote", name=name, text=one_line(text, QUOTED_CHARS))
+    return words(
+        language, "review.quote", name=name, text=one_line(text.translate(_NO_QUOTES), QUOTED_CHARS)
+    )
 
 
 def _judge(exchange: Exchange, roster: Roster) -> Judgement:

@@ -107,15 +107,14 @@ class Turn:
         config = self.state.config
         blind = config.speaker_strategy == "round_robin" and config.round_robin_mode == "async"
         if not blind or len(self.queue) < 2:
-            while self.queue and not self.session.stopped:
-                async for event in self._hear(self._reply(self.queue.pop(0), self.prompt, blind)):
-                    yield event
+            async for event in self._one_by_one(blind):
+                yield event
             return
-        ready = {choice.speaker: self._reply(choice, self.prompt, blind) for choice in self.queue}
+        ready = {choice.speaker: self._reply(choice, blind) for choice in self.queue}
         async with all_at_once(list(ready.values())):
             while self.queue and not self.session.stopped:
                 choice = self.queue.pop(0)
-                reply = ready.pop(choice.speaker, None) or self._reply(choice, self.prompt)
+                reply = ready.pop(choice.speaker, None) or self._reply(choice)
                 async for event in self._hear(reply):
                     yield event
 
@@ -130,9 +129,8 @@ class Turn:
             self.queue = natural.join_in(planning.floor_of(self.story, self._yet_to_speak(), place))
             if not self.queue:
                 return
-            while self.queue and not self.session.stopped:
-                async for event in self._hear(self._reply(self.queue.pop(0))):
-                    yield event
+            async for event in self._one_by_one():
+                yield event
 
     async def _cross_talk(self) -> Events:
         """Those whom the replies @-mentioned answer. Their own mentions call nobody."""
@@ -141,9 +139,12 @@ class Turn:
             Choice(who, Why("cross_talk", 1.0, say("why.called_by", name=line.name)))
             for who, line in callers.items()
         ]
+        async for event in self._one_by_one():
+            yield event
+
+    async def _one_by_one(self, blind: bool = False) -> Events:
         while self.queue and not self.session.stopped:
-            choice = self.queue.pop(0)
-            async for event in self._hear(self._reply(choice, callers.get(choice.speaker))):
+            async for event in self._hear(self._reply(self.queue.pop(0), blind)):
                 yield event
 
     def _called_on(self) -> dict[str, Message]:
@@ -178,9 +179,15 @@ class Turn:
         cue = Cue(choice, self.time, trigger=trigger, arrival=arrival, slot=slot, attempt=versions)
         return self._hear(self._started(cue))
 
-    def _reply(
-        self, choice: Choice, answering: Message | None = None, blind: bool = False
-    ) -> Reply:
+    def _line_for(self, choice: Choice) -> Message | None:
+        """What a speaker answers; `None` is whatever was said last."""
+        if choice.why.rule == "cross_talk":
+            mentioned = self.state.roster.mentioned
+            return next((m for m in self.spoken if choice.speaker in mentioned(m.text)), None)
+        return None if choice.why.detail.key == "why.joined_in" else self.prompt
+
+    def _reply(self, choice: Choice, blind: bool = False) -> Reply:
+        answering, blind = self._line_for(choice), blind and choice.why.rule != "cross_talk"
         others = [*(m.speaker for m in self.spoken), *(each.speaker for each in self.queue)]
         choice = choice._replace(why=planning.with_absentees(choice, self.state, others))
         slot, versions = self.replacing.pop(choice.speaker, (None, 0))

@@ -75,10 +75,20 @@ def copy_save(source: Path, path: Path) -> None:
         copy.execute("PRAGMA journal_mode = DELETE")
 
 
+def rename_save(source: Path, path: Path) -> None:
+    with explained(source), _sole_writer(source):
+        copy_save(source, path)  # Unlike a move, this takes in a log that a crash left beside it.
+        _remove(source)
+
+
+def _remove(path: Path) -> None:
+    for each in (path, _beside(path, "wal"), _beside(path, "shm")):
+        each.unlink(missing_ok=True)
+
+
 def delete_save(path: Path) -> None:
     with explained(path), _sole_writer(path):
-        for each in (path, _beside(path, "wal"), _beside(path, "shm")):
-            each.unlink(missing_ok=True)
+        _remove(path)
 
 
 @asynccontextmanager

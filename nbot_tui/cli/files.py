@@ -10,13 +10,13 @@ from nbot.files import replacing
 from nbot.formats.assembly import resolve
 from nbot.formats.detect import is_save
 from nbot.formats.exports.jsonl import as_json
+from nbot.formats.inspection import fact_phrases
 from nbot.formats.inspection import inspect as facts_about
 from nbot.lab import exporting
 from nbot.phrases import Phrase, say, words
 from nbot.session.importing import import_chat
 from nbot.storage.save_file import check_free, open_save, write_save
 from nbot.story.story import Story
-from nbot.text import one_line
 from nbot_tui.cli.flags import options_from
 from nbot_tui.cli.output import Status, progress_bar, show, tell
 
@@ -46,13 +46,8 @@ def inspect(arguments: Namespace) -> int:
     facts = asyncio.run(facts_about(resolve(arguments.file)))
     if arguments.json:
         show(as_json(facts))
-        return Status.OK
-    facts["kind"] = words(arguments.lang, f"cli.kind_{facts['kind']}")
-    for name, value in facts.items():
-        if isinstance(value, list):
-            value = ", ".join(value) or words(arguments.lang, "general.nothing")
-        if value != "":
-            show(words(arguments.lang, f"cli.fact_{name}", text=one_line(str(value), 400)))
+    else:
+        show("\n".join(phrase.render(arguments.lang) for phrase in fact_phrases(facts)))
     return Status.OK
 
 

@@ -17,10 +17,8 @@ from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.events import Events, Failure, Progress, Saved
 from nbot.session.planning import line_to_answer, public
 from nbot.session.turn import Turn
-from nbot.story.scene import Scene
 from nbot.story.staging import changes_for, scene_of
 from nbot.story.state import StoryState
-from nbot.validation import validated
 
 if TYPE_CHECKING:
     from nbot.session.session import Session
@@ -138,27 +136,24 @@ async def join(session: Session, arguments: Arguments) -> Events:
     if who := session.state.roster.find(typed.lstrip("@")):
         yield await _toggle(session, who, "away", "story.joins", on=False)
     else:
-        yield await _add_card(session, typed)
-        who = list(session.state.cast)[-1]
-    if session.state.config.auto_narrate:
+        before = set(session.state.cast)
+        yield await _add_file(session, typed)
+        who = next((each for each in session.state.cast if each not in before), "")
+    if who and session.state.config.auto_narrate:
         async for event in Turn(session).narrate("character_join", who):
             yield event
 
 
-async def _add_card(session: Session, typed: str) -> Saved:
-    from nbot.formats.cards import with_unique_id
-    from nbot.formats.detect import read_card
+async def _add_file(session: Session, typed: str) -> Saved:
+    from nbot.formats.assembly import with_files
 
     state = session.state
     if not re.search(r"[./\\]", typed):
         raise unknown("noun.character_or_card", typed, state.cast)
-    card = read_card(path_from(typed, session.folder)).character
-    scene = scene_of(state)
-    members = [*scene.cast, with_unique_id(card, list(state.cast))]
-    note = say("story.joins", name=card.name)
-    return await session.record(
-        note, changes_for(validated(Scene, dict(scene, cast=members)), state, note)
-    )
+    scene = with_files(scene_of(state), [path_from(typed, session.folder)])
+    joins = len(scene.cast) > len(state.cast)
+    note = say("story.joins", name=scene.cast[-1].name) if joins else say("note.set_up")
+    return await session.record(note, changes_for(scene, state, note))
 
 
 def _present(who: str, state: StoryState) -> str:

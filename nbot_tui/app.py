@@ -1,0 +1,93 @@
+"""The Textual app: it holds the desk, the look and the main screen."""
+
+import asyncio
+import signal
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.pilot import Pilot
+
+from nbot import folders
+from nbot_tui.desk import Desk
+from nbot_tui.director import Director
+from nbot_tui.look import Look, textual_theme
+from nbot_tui.screens.story import StoryScreen
+
+
+class NbotApp(App[None]):
+    TITLE = "nbot"
+    CSS_PATH = "screens/story.tcss"
+    ENABLE_COMMAND_PALETTE = False  # Its words cannot be translated; ours is `screens.palette`.
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-normal"), (160, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+q", "quit", "key.quit", priority=True),
+        Binding("ctrl+c", "copy_or_quit", show=False, priority=True),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk, self.look, self.director = desk, Look(desk), Director(desk)
+        self.story_screen = StoryScreen()
+        self.animation_level = "none"
+        self.apply_theme()
+
+    def get_default_screen(self) -> StoryScreen:
+        return self.story_screen
+
+    def apply_theme(self) -> bool:
+        """True if the theme was not yet the desk's."""
+        theme = textual_theme(f"nbot-{self.desk.theme}", self.look.palette)
+        if changed := theme.name != self.theme:
+            self.register_theme(theme)
+            self.theme = theme.name
+        return changed
+
+    def exit_on_signals(self) -> None:
+        loop = asyncio.get_running_loop()
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            with suppress(AttributeError, NotImplementedError):  # Windows has fewer.
+                loop.add_signal_handler(getattr(signal, name), self.exit)
+
+    def action_copy_or_quit(self) -> None:
+        if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
+            self.copy_to_clipboard(text)
+            self.screen.clear_selection()
+        else:
+            self.exit()
+
+    async def on_unmount(self) -> None:
+        await self.director.finish()
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which could hold a key or a secret."""
+        log = folders.saves_folder() / "crash.log"
+        with suppress(OSError):
+            log.write_text(traceback.format_exc(), "utf-8", "replace")
+        self.panic(Text(self.look.words("app.crashed", path=str(log))))
+
+
+async def press_keys(pilot: Pilot[None], keys: Iterable[str]) -> None:
+    """Press each key once the last one has had all its effects."""
+    app = pilot.app
+    assert isinstance(app, NbotApp)
+    for key in (None, *keys):
+        if key:
+            await pilot.press(key)
+        await pilot.pause()
+        while running := [w for w in app.workers if not w.is_finished and w.name != "_loader"]:
+            await asyncio.gather(*(worker.wait() for worker in running), return_exceptions=True)
+            await pilot.pause()
+        await app.director.idle()
+    await pilot.pause()
+
+
+async def screenshot(desk: Desk, size: tuple[int, int]) -> str:
+    app = NbotApp(desk)
+    async with app.run_test(size=size) as pilot:
+        await press_keys(pilot, ())
+        return app.export_screenshot()

@@ -1,0 +1,179 @@
+"""Where the user types: several lines, history, and completion."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static, TextArea
+
+from nbot import limits
+from nbot.errors import InputError
+from nbot.files import path_from
+from nbot.phrases import Phrase, say
+from nbot.text import clean
+from nbot_tui.look import fitted, plain, stacked
+from nbot_tui.widgets.completion import Suggestion, suggestions
+from nbot_tui.widgets.hosted import Hosted
+
+SUGGESTIONS_SHOWN = 6
+_CARD_PATH = re.compile(
+    r"""['"]?(?:[/~]|file:|[a-z]:\\)[^\n]{1,1000}\.\w{3,5}['"]?""", re.IGNORECASE
+)
+
+
+class Composer(Hosted, TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "send", show=False, priority=True),
+        Binding("ctrl+j,shift+enter", "new_line", show=False, priority=True),
+        Binding("tab", "complete", show=False),
+    ]
+
+    @dataclass
+    class Sent(Message):
+        text: str
+
+    @dataclass
+    class Refused(Message):
+        problem: Phrase
+
+    def __init__(self, menu: Static) -> None:
+        super().__init__(highlight_cursor_line=False)
+        self.cursor_blink = False  # Idle, the app draws nothing.
+        self.sent: list[str] = []
+        self._menu = menu
+        self._offered: list[Suggestion] = []
+        self._highlighted = 0
+        self._recalled = 0
+        self._set_aside = ""
+
+    def put(self, text: str) -> None:
+        self.text = text
+        self.move_cursor(self.document.end)
+
+    def give_back(self, *entries: str) -> None:
+        if any(entries):
+            self.put("\n".join(filter(None, [*entries, self.text])))
+
+    def action_send(self) -> None:
+        if (
+            self._offered
+            and (self._highlighted or self._offered[0].typed[:1] in ("@", "＠"))
+            and self._offered[self._highlighted].text.strip() != self._offered[0].typed
+        ):
+            self.action_complete()
+        elif text := self.text.strip():
+            self.sent.append(text)
+            self._recalled = 0
+            self.put("")
+            self.post_message(self.Sent(f"/join {text}" if self._is_file(text) else text))
+
+    def action_new_line(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
+
+    def action_complete(self) -> None:
+        if not self._offered:
+            self.screen.focus_next()
+            return
+        typed, text, _ = self._offered[self._highlighted]
+        row, column = self.cursor_location
+        self.replace(
+            text, (row, column - len(typed)), (row, column), maintain_selection_offset=False
+        )
+
+    def action_cursor_up(self, select: bool = False) -> None:
+        if select or not self._steer(
+            -1, self.navigator.is_first_wrapped_line(self.cursor_location)
+        ):
+            super().action_cursor_up(select)
+
+    def action_cursor_down(self, select: bool = False) -> None:
+        if select or not self._steer(1, self.navigator.is_last_wrapped_line(self.cursor_location)):
+            super().action_cursor_down(select)
+
+    def action_cursor_left(self, select: bool = False) -> None:
+        self._flip("back")
+        super().action_cursor_left(select)
+
+    def action_cursor_right(self, select: bool = False) -> None:
+        self._flip("next")
+        super().action_cursor_right(select)
+
+    def _flip(self, direction: str) -> None:
+        if not self.text and not self.director.busy:
+            self.director.play(f"/flip {direction}")
+
+    def _steer(self, step: int, at_edge: bool) -> bool:
+        """Up and down go through the suggestions, or at the text's edge, through the history."""
+        if self._offered:
+            self._highlighted = (self._highlighted + step) % len(self._offered)
+            self._show_menu()
+            return True
+        if not at_edge or not 0 <= self._recalled - step <= len(self.sent):
+            return False
+        if not self._recalled:
+            self._set_aside = self.text
+        self._recalled -= step
+        self.put(self.sent[-self._recalled] if self._recalled else self._set_aside)
+        return True
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        event.prevent_default()
+        if len(event.text) + len(self.text) > limits.MESSAGE_CHARS:
+            self.post_message(self.Refused(say("entry.too_long", limit=limits.MESSAGE_CHARS)))
+            return
+        text = clean(event.text)
+        if not self.text and self._is_file(
+            text.strip()
+        ):  # A terminal pastes a dropped file's path.
+            text = f"/join {text.strip()}"
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+
+    def _is_file(self, text: str) -> bool:
+        with suppress(InputError, OSError):
+            return (
+                bool(_CARD_PATH.fullmatch(text)) and path_from(text, self.session.folder).is_file()
+            )
+        return False
+
+    def on_text_area_changed(self) -> None:
+        text = self.text
+        if (cleaned := clean(text)) != text:
+            self.put(cleaned)
+            return
+        recalled = self._recalled and text == self.sent[-self._recalled]
+        before = self.get_text_range((0, 0), self.cursor_location)
+        self._offer([] if recalled else suggestions(before, self.session))
+
+    def on_text_area_selection_changed(self) -> None:
+        if self._offered:
+            self.on_text_area_changed()
+
+    def on_blur(self) -> None:
+        self.close_menu()
+
+    def close_menu(self) -> bool:
+        was_open = bool(self._offered)
+        self._offer([])
+        return was_open
+
+    def _offer(self, offered: list[Suggestion]) -> None:
+        if offered != self._offered:
+            self._offered, self._highlighted = offered, 0
+            self._show_menu()
+
+    def _show_menu(self) -> None:
+        first = max(0, self._highlighted - SUGGESTIONS_SHOWN + 1)
+        width = max((Content(each.text).cell_length for each in self._offered), default=0)
+        rows = []
+        for number, each in enumerate(self._offered[first : first + SUGGESTIONS_SHOWN], first):
+            mark, style = ("▸", "bold $accent") if number == self._highlighted else (" ", "")
+            label = plain(f"{mark} {fitted(each.text, min(width, 40))} ", style)
+            rows.append(label + self.look.say(each.about, "$text-muted"))
+        self._menu.update(stacked(*rows))
+        self._menu.display = bool(rows)
