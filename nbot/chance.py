@@ -12,3 +12,8 @@ def derive_seed(*place: object) -> int:
 
 def dice(*place: object) -> Random:
     return Random(derive_seed(*place))
+
+
+def lot(*place: object) -> float:
+    """One draw from 0 to 1, without the cost of seeding a generator."""
+    return derive_seed(*place) / 2**31

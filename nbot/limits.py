@@ -17,3 +17,6 @@ LORE_ENTRIES = 20_000
 RAW_REPLY_CHARS = 200_000
 LORE_REGEX_SECONDS = 0.05
 RUNS = 100_000
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Imports and turns make many lasting objects and little garbage, so Python's 700 is wasteful."""

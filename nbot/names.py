@@ -131,6 +131,7 @@ def field_of(source: Any, name: str, default: Any = "") -> Any:
     return getattr(source, name, default)
 
 
+@lru_cache(maxsize=256)
 def short_name(name: str) -> str:
     """What others call someone: "Flux" for "Flux the Cat", "Lady Vane" for "Lady Vane"."""
     parts = _EPITHET.split(name)[0].split()

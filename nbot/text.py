@@ -20,9 +20,9 @@ _CONTROL = re.compile(
 )
 _APOSTROPHES = re.compile("[’‘ʼ]")
 _SENTENCE = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Dr|St)\.|\.(?=\w)|[^.!?。！？…\n])+[.!?。！？…]*[\"”’」』)*]*", re.IGNORECASE
+    r"(?:[^.!?。！？…\n]+|\.(?=\w)|(?:(?<=\b(?:Mr|Ms|Dr|St))|(?<=\bMrs))\.)++[.!?。！？…]*[\"”’」』)*]*",
+    re.IGNORECASE,
 )
-
 _COMMON_WORDS = frozenset(
     """about after again all and any are because been before but can come could did does don for
     from get got had has have her here him his how its just know let like more much not now one our

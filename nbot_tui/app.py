@@ -53,15 +53,20 @@ class NbotApp(App[None]):
             with suppress(AttributeError, NotImplementedError):  # Windows has fewer.
                 loop.add_signal_handler(getattr(signal, name), self.exit)
 
-    def action_copy_or_quit(self) -> None:
+    async def action_copy_or_quit(self) -> None:
         if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
             self.copy_to_clipboard(text)
             self.screen.clear_selection()
         else:
-            self.exit()
+            await self.action_quit()
+
+    async def action_quit(self) -> None:
+        self.story_screen.composer.call_later(self.exit)  # After the keys typed before it.
 
     async def on_unmount(self) -> None:
-        await self.director.finish()
+        unsent = await self.director.finish()
+        if composer := getattr(self.story_screen, "composer", None):
+            self.desk.note_draft(*unsent, composer.text)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which could hold a key or a secret."""

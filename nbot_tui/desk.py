@@ -116,8 +116,8 @@ class Desk:
         async for event in play_entries(self.session, entries):
             yield event
 
-    def note_draft(self, text: str) -> None:
-        self._draft = text
+    def note_draft(self, *entries: str) -> None:
+        self._draft = "\n".join(filter(None, entries))
 
     async def keep_draft(self) -> None:
         if (text := self._draft) != self._kept_draft:

@@ -90,11 +90,12 @@ class Director:
         if self._task:
             await self._task
 
-    async def finish(self) -> None:
-        """On the way out: what a speaker had said is saved, marked as cut short."""
-        self.stop()
+    async def finish(self) -> list[str]:
+        """On the way out: what a speaker had said is saved. Gives what was never sent."""
+        waiting = self.stop()
         with suppress(TimeoutError):
             await asyncio.wait_for(self.idle(), GRACE_SECONDS)
+        return [*self.unsent, *waiting]
 
     def _enqueue(self, job: _Job) -> None:
         self._waiting.append(job)

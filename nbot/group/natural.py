@@ -4,6 +4,8 @@ The constants here are design choices. Plays carry no relations, talkativeness o
 """
 
 import math
+from collections.abc import Iterable
+from functools import lru_cache
 
 from nbot.group import turn_taking
 from nbot.group.floor import Floor
@@ -85,13 +87,12 @@ def plan(floor: Floor) -> list[Choice]:
     return certain(floor) or _draw(floor, odds(floor), "why.drawn_because", 1.0)
 
 
-def join_in(floor: Floor) -> list[Choice]:
-    """Perhaps one more voice, from candidates who have not spoken this turn."""
-    candidates = floor.situation.candidates
-    eagerness = [floor.talkativeness.get(who, DEFAULT_TALKATIVENESS) for who in candidates]
-    chance = JOIN_IN_CHANCE * max(eagerness, default=0) / DEFAULT_TALKATIVENESS
-    if floor.rng.random() >= chance:
-        return []
+def join_in_chance(talkativeness: Iterable[float]) -> float:
+    """That one more voice follows, from among people this talkative."""
+    return JOIN_IN_CHANCE * max(talkativeness, default=0) / DEFAULT_TALKATIVENESS
+
+
+def join_in(floor: Floor, chance: float) -> list[Choice]:
     return _draw(floor, odds(floor), "why.joined_in", chance)
 
 
@@ -125,7 +126,10 @@ def _ranked(pulls: dict[str, Pulls]) -> list[Candidate]:
 
 def _reasons(pulls: Pulls) -> tuple[Phrase, ...]:
     strongest = sorted([(-abs(pull), name) for pull, name in pulls if abs(pull) >= _WORTH_SAYING])
-    keys = [
-        name if "." in name else _FEATURE_PHRASES.get(name, f"why.{name}") for _, name in strongest
-    ]
+    return _phrases(*[name for _, name in strongest])
+
+
+@lru_cache(maxsize=1024)
+def _phrases(*names: str) -> tuple[Phrase, ...]:
+    keys = [name if "." in name else _FEATURE_PHRASES.get(name, f"why.{name}") for name in names]
     return tuple(map(Phrase, list(dict.fromkeys(keys))[:3] or ["why.nothing_special"]))

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from nbot.names import Roster
-from nbot.world.situation import Line
+from nbot.world.situation import Spoken
 
 WEIGHTS_FILE = Path(__file__).with_name("turn_taking.json")
 LOOK_BACK = 16
@@ -24,7 +24,7 @@ def fitted_weights() -> dict[str, float]:
 
 
 def features(
-    lines: Sequence[Line], candidates: Sequence[str], roster: Roster
+    lines: Sequence[Spoken], candidates: Sequence[str], roster: Roster
 ) -> dict[str, Features]:
     """What speaks for each candidate answering the last of `lines`. Zeros are left out."""
     found: dict[str, Features] = {who: {} for who in candidates}
@@ -75,8 +75,8 @@ def softmax(scored: Mapping[str, float]) -> dict[str, float]:
     return {who: value / total for who, value in raised.items()}
 
 
-def _newest_first(lines: Sequence[Line]) -> list[Line]:
-    recent: list[Line] = []
+def _newest_first(lines: Sequence[Spoken]) -> list[Spoken]:
+    recent: list[Spoken] = []
     for line in reversed(lines):
         if not recent or line.speaker != recent[-1].speaker:
             if len(recent) == LOOK_BACK:

@@ -1,6 +1,7 @@
 """Playing one script over many seeds."""
 
 import asyncio
+import gc
 import multiprocessing
 import signal
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -9,6 +10,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from nbot import limits
 from nbot.lab.dynamics import Dynamics, measure
 from nbot.lab.expectations import EXPECT
 from nbot.lab.replay import RECORD
@@ -123,6 +125,7 @@ async def _nothing(_session: Session, _arguments: Arguments) -> Events:
 
 def _prepare_worker(rehearsal: Rehearsal) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker at once, and quietly.
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     _assigned.append(rehearsal)
 
 

@@ -71,33 +71,40 @@ def _finder(language: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=256)
 def read(text: str, roster: Roster) -> Reading:
-    cues, patterns = _table()
     marked, people = _with_marks(text, roster)
-    languages = ("en", "zh") if _HAS_CHINESE.search(marked) else ("en",)
     found: dict[tuple[str, str], Found] = {}
     addressee, asks = "", False
     for sentence in sentences(marked):
         if vocative := _VOCATIVE_MARK.search(sentence):
             addressee = people[ord(vocative[0]) & 0xFF]
         sentence = _VOCATIVE_MARK.sub("", sentence).lstrip('@"“「*, ')
-        is_question = _QUESTION.search(sentence[-8:]) is not None
+        cues, is_question = _cues_in(sentence)
         asks = asks or is_question
-        for language in languages:
-            for match in _finder(language).finditer(sentence):
-                cue = cues[patterns[language][(match.lastindex or 1) - 1][0]]
-                if is_question and not cue.in_questions:
-                    continue
-                before = sentence[max(0, match.start() - 24) : match.start()]
-                if _NEGATION.search(before) or _NEGATION_INSIDE.search(
-                    match[0], 3, len(match[0]) - 6
-                ):
-                    if not cue.negated:
-                        continue
-                    cue = cues[cue.negated]
-                named = _MARK.search(match[0])
-                target = people[ord(named[0]) & 0xFF] if named else addressee
-                found[cue.name, target] = Found(cue, target)
+        for cue, place in cues:
+            target = addressee if place is None else people[place]
+            found[cue.name, target] = Found(cue, target)
     return Reading(tuple(found.values()), asks)
+
+
+@lru_cache(maxsize=2048)
+def _cues_in(sentence: str) -> tuple[list[tuple[Cue, int | None]], bool]:
+    """Each cue, with the place in the roster of anyone that it names; and whether this asks."""
+    cues, patterns = _table()
+    is_question = _QUESTION.search(sentence[-8:]) is not None
+    found = []
+    for language in ("en", "zh") if _HAS_CHINESE.search(sentence) else ("en",):
+        for match in _finder(language).finditer(sentence):
+            cue = cues[patterns[language][(match.lastindex or 1) - 1][0]]
+            if is_question and not cue.in_questions:
+                continue
+            before = sentence[max(0, match.start() - 24) : match.start()]
+            if _NEGATION.search(before) or _NEGATION_INSIDE.search(match[0], 3, len(match[0]) - 6):
+                if not cue.negated:
+                    continue
+                cue = cues[cue.negated]
+            named = _MARK.search(match[0])
+            found.append((cue, ord(named[0]) & 0xFF if named else None))
+    return found, is_question
 
 
 def _with_marks(text: str, roster: Roster) -> tuple[str, list[str]]:

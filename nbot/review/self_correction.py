@@ -75,7 +75,7 @@ class SelfCorrection:
     ) -> list[str]:
         """Faults of a finished reply that cannot be cut out."""
         findings = []
-        if len(text) >= SHORTEST_REPEAT and any(_repeats(text, line) for line in earlier_lines):
+        if len(text) >= SHORTEST_REPEAT and _repeats(text, earlier_lines):
             findings.append("repetition")
         level = real_time_context.get("continuity_level")
         conflict = _NO_GAP if level in ("days", "long_absence") else _REUNION
@@ -122,6 +122,9 @@ class SelfCorrection:
         return len(rest) < 300 and any(label.startswith(start) for label in labels)
 
 
-def _repeats(text: str, earlier: str) -> bool:
+def _repeats(text: str, earlier: Sequence[str]) -> bool:
     """The same line, or one that starts or ends with sixty of the same characters."""
-    return text[:60] == earlier[:60] or text[-60:] == earlier[-60:]
+    if len(text) < 60:
+        return text in earlier
+    start, end = text[:60], text[-60:]
+    return any(line.startswith(start) or line.endswith(end) for line in earlier)

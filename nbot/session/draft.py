@@ -22,7 +22,7 @@ class Draft:
         self.fault: Phrase | None = None
         self.result = Correction("")
         self._text = self._thought = ""
-        self._waiting: asyncio.Timeout | None = None
+        self._waiter: asyncio.Task[object] | None = None
 
     @property
     def raw(self) -> str:
@@ -33,28 +33,31 @@ class Draft:
         return not self.stopped and not self.fault
 
     def stop(self) -> None:
+        if self._waiter and not self.stopped:
+            self._waiter.cancel()
         self.stopped = True
-        if self._waiting and not self._waiting.expired():
-            self._waiting.reschedule(0)
 
-    async def unless_stopped(self, work: Awaitable[Result]) -> Result | None:
+    async def unless_stopped(
+        self, work: Awaitable[Result], task: asyncio.Task[object] | None = None
+    ) -> Result | None:
+        """Cancels only this wait, not the task. Call it only while not yet stopped."""
+        self._waiter = task = task or asyncio.current_task()
         try:
-            async with asyncio.timeout(0 if self.stopped else None) as self._waiting:
-                return await work
-        except TimeoutError:
-            if self.stopped:
+            return await work
+        except asyncio.CancelledError:
+            if self.stopped and task and not task.uncancel():
                 return None
             raise
         finally:
-            self._waiting = None
+            self._waiter = None
 
     async def stream(self, start: Callable[[], AsyncIterator[Chunk]]) -> Events:
         """Whatever the responder raises becomes `fault`: a plug-in must not end the story."""
         try:
-            chunks = aiter(start())
+            chunks, task = aiter(start()), asyncio.current_task()
             try:
                 while not self.stopped and not self.result.finished:
-                    if (chunk := await self.unless_stopped(anext(chunks, None))) is None:
+                    if (chunk := await self.unless_stopped(anext(chunks, None), task)) is None:
                         break
                     if event := self._take(chunk):
                         yield event

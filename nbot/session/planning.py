@@ -11,7 +11,7 @@ from nbot.phrases import Phrase, say
 from nbot.story.nodes import Message
 from nbot.story.state import StoryState
 from nbot.story.story import Story
-from nbot.world.situation import Candidate, Choice, Line, Situation, Why
+from nbot.world.situation import Candidate, Choice, Line, Situation, Spoken, Why
 
 
 class Prospect(NamedTuple):
@@ -36,7 +36,7 @@ def line_to_answer(messages: Sequence[Message]) -> Message | None:
 def floor_of(story: Story, candidates: Sequence[str], purpose: object, draft: str = "") -> Floor:
     state = story.state
     heard = public(story.recent())
-    lines = [Line(message.speaker, message.text) for message in heard if message.role != "narrator"]
+    lines: list[Spoken] = [message for message in heard if message.role != "narrator"]
     last = line_to_answer(heard)
     writer, text = (last.speaker, last.text) if last else ("", "")
     if draft:

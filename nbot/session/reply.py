@@ -77,7 +77,7 @@ class Reply:
 
         async def fill() -> None:
             try:
-                if await self._draft.unless_stopped(slots.acquire()):
+                if not self._draft.stopped and await self._draft.unless_stopped(slots.acquire()):
                     async for event in self._draft.stream(self._chunks):
                         events.put_nowait(event)
                     slots.release()
@@ -143,6 +143,8 @@ class Reply:
 
     async def _model_judgement(self, exchange: Exchange) -> Judgement | None:
         if not self.voice.profile.review or not (ask := getattr(self.voice.responder, "ask", None)):
+            return None
+        if self._draft.stopped:
             return None
         from nbot.review.model_review import judge
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from nbot.chance import lot
 from nbot.group import natural, strategies
 from nbot.group.cross_talk import called_on
 from nbot.names import NARRATOR, USER
@@ -124,11 +125,13 @@ class Turn:
             return
         joined = sum(m.why is not None and m.why.detail.key == "why.joined_in" for m in self.spoken)
         for place in range(joined, natural.JOIN_IN_CAP):
+            candidates = self._yet_to_speak()
+            chance = natural.join_in_chance(self.state.talkativeness[who] for who in candidates)
+            if lot(self.state.number("seed"), self.story.head.turn, "join in", place) >= chance:
+                return
             if not self.spoken or self.session.stopped or self._called_on():
                 return
-            self.queue = natural.join_in(planning.floor_of(self.story, self._yet_to_speak(), place))
-            if not self.queue:
-                return
+            self.queue = natural.join_in(planning.floor_of(self.story, candidates, place), chance)
             async for event in self._one_by_one():
                 yield event
 
@@ -149,7 +152,8 @@ class Turn:
 
     def _called_on(self) -> dict[str, Message]:
         config = self.state.config
-        if not config.allow_character_cross_talk:
+        has_mention = any("@" in m.text or "＠" in m.text for m in self.spoken)
+        if not config.allow_character_cross_talk or not has_mention:
             return {}
         first = {m.speaker: m for m in self.spoken if not m.why or m.why.rule != "cross_talk"}
         callers = called_on([Line(who, m.text) for who, m in first.items()], self.state.roster)

@@ -140,7 +140,7 @@ class StoryState:
         if not (relation := self.group.get_relation(a, b)):
             relation = InterCharacterRelation(char_a=a, char_b=b)
             self.group.set_relation(relation)
-        setattr(relation, dimension, level)
+        vars(relation)[dimension] = level  # It has been checked already.
 
     def listed(self, key: str) -> tuple[str, ...]:
         return tuple(self.values.get(key, ()))

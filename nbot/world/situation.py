@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from nbot.names import NARRATOR, USER, Roster, field_of
 from nbot.phrases import Phrase
@@ -34,6 +34,14 @@ class Choice(NamedTuple):
     why: Why
 
 
+class Spoken(Protocol):
+    @property
+    def speaker(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+
 class Line(NamedTuple):
     speaker: str
     text: str
@@ -44,7 +52,7 @@ class Situation:
     message: str
     candidates: Sequence[str]
     roster: Roster
-    lines: Sequence[Line]
+    lines: Sequence[Spoken]
     """The recent lines without narration, oldest first."""
     last_speaker: str = ""
     plot_node: Any = None

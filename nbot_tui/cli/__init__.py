@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
+from nbot import limits
 from nbot.errors import NbotError, ReplyError, system_cause
 from nbot_tui.cli.output import Status, tell
 from nbot_tui.cli.parser import language_in, parse
@@ -18,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # The same bytes under any locale.
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     language = language_in(words)
-    gc.set_threshold(50_000)  # Imports make many lasting objects, and no garbage.
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     try:
         arguments = parse(words, language)
         status: int = pkgutil.resolve_name(arguments.handler)(arguments)

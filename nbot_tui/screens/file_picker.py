@@ -21,7 +21,7 @@ from nbot_tui.screens.dialog import ListDialog
 class FilePicker(ListDialog[Path]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "tick", "key.tick"),
-        Binding("ctrl+s", "finish", "key.use_ticked", priority=True),
+        Binding("ctrl+s", "finish", "key.use_ticked"),
         Binding("backspace", "up", "key.folder_up", key_display="⌫"),
         Binding("slash", "type_path", "key.type_path", key_display="/"),
     ]

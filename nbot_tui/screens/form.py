@@ -39,7 +39,7 @@ class Form(Dialog):
     DEFAULT_CLASSES = "small wide"
     AUTO_FOCUS = ".field > .entry"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "submit", "key.save", priority=True),
+        Binding("ctrl+s", "submit", "key.save"),
         Binding("tab", "neighbour(1)", "key.next_field"),
         Binding("down", "neighbour(1)", show=False),
         Binding("up", "neighbour(-1)", show=False),

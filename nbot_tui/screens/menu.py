@@ -25,7 +25,7 @@ class Menu(ListDialog[MenuItem]):
     DEFAULT_CLASSES = "small wide"
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "pick", "key.select", priority=True),
+        Binding("enter", "pick", "key.select"),
         Binding("up", "move(-1)", "key.choose", key_display="↑↓"),
         Binding("down", "move(1)", show=False),
     ]
@@ -68,6 +68,9 @@ class Menu(ListDialog[MenuItem]):
 
     def action_move(self, step: int) -> None:
         self.choices.action_cursor_down() if step > 0 else self.choices.action_cursor_up()
+
+    async def on_input_submitted(self) -> None:
+        await self.action_pick()
 
     async def action_pick(self) -> None:
         await self.on_option_list_option_selected()

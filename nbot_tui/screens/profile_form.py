@@ -22,8 +22,8 @@ _LINES = ("base_url", "model", "api_key_env", "temperature", "top_p", "max_token
 
 class ProfileForm(Form):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+l", "list_models", "key.list_models", priority=True),
-        Binding("ctrl+t", "test", "key.test", priority=True),
+        Binding("ctrl+l", "list_models", "key.list_models"),
+        Binding("ctrl+t", "test", "key.test"),
     ]
 
     def __init__(

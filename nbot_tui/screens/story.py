@@ -39,16 +39,16 @@ class StoryScreen(Hosted, Screen[None]):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "stop", "key.stop", priority=True),
-        Binding("ctrl+r", "command('retry')", "key.retry", priority=True),
+        Binding("ctrl+r", "command('retry')", "key.retry"),
         Binding("ctrl+z", "command('undo')", "key.undo", priority=True),
-        Binding("ctrl+g", "command('go')", "key.go", priority=True),
+        Binding("ctrl+g", "command('go')", "key.go"),
         Binding("ctrl+y", "command('redo')", "key.redo", show=False, priority=True),
         *(
-            Binding(key, f"open('{name}')", f"key.{name}", priority=True)
+            Binding(key, f"open('{name}')", f"key.{name}", priority=key in ("f6", "f7"))
             for name, (_, key) in DESTINATIONS.items()
             if key
         ),
-        Binding("ctrl+b", "sidebar", "key.sidebar", show=False, priority=True),
+        Binding("ctrl+b", "sidebar", "key.sidebar", show=False),
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("pagedown", "page(1)", show=False, priority=True),
         Binding("ctrl+home", "transcript_start", show=False, priority=True),
@@ -59,7 +59,7 @@ class StoryScreen(Hosted, Screen[None]):
         self.transcript, self.queue, self.relations = Transcript(), SpeakerQueue(), RelationsPanel()
         self._plot, self._time = PlotPanel(), TimePanel()
         self._notice, menu = Static(id="notice"), Static(id="suggestions")
-        self.composer = Composer(menu)
+        self.composer = Composer(menu, self._send, lambda problem: self.tell(problem, "$error"))
         self._activity, self._notices = Activity(), list[tuple[Phrase, str]]()
         self._live: Message | None = None
         self._draft_is_due = False
@@ -151,7 +151,8 @@ class StoryScreen(Hosted, Screen[None]):
 
     def refuse_entry(self, problem: Phrase, unsent: str) -> None:
         self.tell(problem, "$error")
-        self.composer.give_back(unsent)
+        if self.is_attached:
+            self.composer.give_back(unsent)
 
     def crash(self, error: Exception) -> None:
         def fail() -> None:
@@ -189,26 +190,18 @@ class StoryScreen(Hosted, Screen[None]):
 
     # What the user does.
 
-    async def on_composer_sent(self, event: Composer.Sent) -> None:
-        if (
-            name := event.text.lower().removeprefix("/")
-        ) in _SCREEN_COMMANDS and name != event.text.lower():
-            self.action_open(name)
+    def _send(self, text: str) -> None:
+        if text[0] == "/" and text[1:].lower() in _SCREEN_COMMANDS:
+            self.action_open(text[1:].lower())
             return
-        self.director.play(event.text, typed=True)
-        self._note_draft()
-        await self.transcript.show_place(None)
-
-    def on_composer_refused(self, event: Composer.Refused) -> None:
-        self.tell(event.problem, "$error")
+        self.director.play(text, typed=True)
+        self.call_later(self.transcript.show_place, None)
 
     def on_text_area_changed(self) -> None:
         self._note_draft()
 
     def _note_draft(self) -> None:
-        self.host.desk.note_draft(
-            "\n".join(filter(None, [*self.director.unsent, self.composer.text]))
-        )
+        self.host.desk.note_draft(*self.director.unsent, self.composer.text)
         if self.app.is_headless:  # A snapshot must not depend on a timer.
             self.queue.show(self.composer.text)
         elif not self._draft_is_due:

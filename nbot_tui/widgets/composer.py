@@ -1,14 +1,11 @@
 """Where the user types: several lines, history, and completion."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from nbot import limits
@@ -27,25 +24,13 @@ _CARD_PATH = re.compile(
 
 
 class Composer(Hosted, TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "send", show=False, priority=True),
-        Binding("ctrl+j,shift+enter", "new_line", show=False, priority=True),
-        Binding("tab", "complete", show=False),
-    ]
-
-    @dataclass
-    class Sent(Message):
-        text: str
-
-    @dataclass
-    class Refused(Message):
-        problem: Phrase
-
-    def __init__(self, menu: Static) -> None:
+    def __init__(
+        self, menu: Static, send: Callable[[str], None], refuse: Callable[[Phrase], None]
+    ) -> None:
         super().__init__(highlight_cursor_line=False)
         self.cursor_blink = False  # Idle, the app draws nothing.
         self.sent: list[str] = []
-        self._menu = menu
+        self._menu, self._send, self._refuse = menu, send, refuse
         self._offered: list[Suggestion] = []
         self._highlighted = 0
         self._recalled = 0
@@ -59,18 +44,29 @@ class Composer(Hosted, TextArea):
         if any(entries):
             self.put("\n".join(filter(None, [*entries, self.text])))
 
+    async def _on_key(self, event: events.Key) -> None:
+        """A binding would overtake the keys typed just before it, or fall behind those after."""
+        actions = {
+            "enter": self.action_send,
+            "ctrl+j": self.action_new_line,
+            "shift+enter": self.action_new_line,
+            "tab": self.action_complete,
+            "backspace": self.action_delete_left,
+        }
+        if action := actions.get(event.key):
+            event.stop()
+            event.prevent_default()
+            self.on_text_area_changed()
+            action()
+
     def action_send(self) -> None:
-        if (
-            self._offered
-            and (self._highlighted or self._offered[0].typed[:1] in ("@", "＠"))
-            and self._offered[self._highlighted].text.strip() != self._offered[0].typed
-        ):
+        if self._highlighted:  # Chosen with the arrows.
             self.action_complete()
         elif text := self.text.strip():
             self.sent.append(text)
             self._recalled = 0
             self.put("")
-            self.post_message(self.Sent(f"/join {text}" if self._is_file(text) else text))
+            self._send(f"/join {text}" if self._is_file(text) else text)
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
@@ -125,7 +121,7 @@ class Composer(Hosted, TextArea):
         event.stop()
         event.prevent_default()
         if len(event.text) + len(self.text) > limits.MESSAGE_CHARS:
-            self.post_message(self.Refused(say("entry.too_long", limit=limits.MESSAGE_CHARS)))
+            self._refuse(say("entry.too_long", limit=limits.MESSAGE_CHARS))
             return
         text = clean(event.text)
         if not self.text and self._is_file(

@@ -1,0 +1,95 @@
+"""A real HTTP server on loopback that answers chat requests as it is told to."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+DONE = "data: [DONE]\n\n"
+HANG = object()
+"""As a piece of an answer: send nothing more until the server stops."""
+
+
+def event(document):
+    return f"data: {json.dumps(document, ensure_ascii=False)}\n\n"
+
+
+def delta(content=None, **fields):
+    return event({"choices": [{"delta": {"content": content, **fields}}]})
+
+
+@dataclass
+class Answer:
+    pieces: list
+    """Text to send, seconds to pause, or something to call."""
+    status: int = 200
+    headers: dict = field(default_factory=lambda: {"Content-Type": "text/event-stream"})
+
+
+def saying(*chunks):
+    return Answer([delta(), *map(delta, chunks), DONE])
+
+
+def refusing(status, message="no", headers=None, **fields):
+    body = json.dumps({"error": {"message": message, **fields}})
+    return Answer([body], status, {"Content-Type": "application/json", **(headers or {})})
+
+
+class ModelServer(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.models = ["tiny"]
+        self.answers = []
+        self.otherwise = lambda body: saying("Hello ", "there.")
+        self.requests, self.keys, self.contacts = [], [], 0
+        self.stopping = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.stopping.set()
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def prompts(self):
+        return ["\n".join(m["content"] for m in body["messages"]) for body in self.requests]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        listing = {"data": [{"id": name} for name in self.server.models], "models": []}
+        self._send(Answer([json.dumps(listing)], headers={"Content-Type": "application/json"}))
+
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.requests.append(body)
+        server.keys.append(self.headers["Authorization"])
+        self._send(server.answers.pop(0) if server.answers else server.otherwise(body))
+
+    def _send(self, answer):
+        self.server.contacts += 1
+        with suppress(OSError):  # The client hangs up when it has heard enough.
+            self.send_response(answer.status)
+            for name, value in answer.headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            for piece in answer.pieces:
+                if isinstance(piece, str):
+                    self.wfile.write(piece.encode())
+                elif callable(piece):
+                    piece()
+                else:
+                    self.server.stopping.wait(None if piece is HANG else piece)
+
+    def log_message(self, *_):
+        pass
