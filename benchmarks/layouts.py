@@ -2,7 +2,6 @@
 
     python -m benchmarks.layouts http://127.0.0.1:PORT/v1 [--replies 60] [--seed 0]
 
-Start the server with one slot (`-np 1 --cache-ram 0`), so that it keeps one prompt, as most do.
 The three characters of The Lantern Inn answer in turn, at the default budget. A reply is in the
 wrong voice if it begins with someone else's name as a label, or claims to be someone else, or
 speaks to its own speaker by name.
