@@ -14,8 +14,6 @@ from nbot.phrases import Phrase, say
 from nbot.profiles import DEFAULT_TALKATIVENESS
 from nbot.world.situation import Candidate, Choice, Why
 
-# At 1, two speakers lock the rest out for long stretches.
-TEMPERATURE = 1.5
 RIVALRY_PULL = 0.9
 AFFECTION_PULL = 0.7
 PLOT_PULL = 1.2
@@ -34,7 +32,7 @@ _FEATURE_PHRASES = {
 
 def rank(floor: Floor) -> list[Candidate]:
     """The fitted model alone, best first."""
-    pulls = _fitted_pulls(floor, 1.0)
+    pulls = _fitted_pulls(floor)
     ranked = _ranked(pulls)
     silent = [who for who in floor.situation.candidates if who not in pulls]
     return ranked + [Candidate(who, 0.0, (say("why.spoke_last"),)) for who in silent]
@@ -45,7 +43,7 @@ def odds(floor: Floor) -> list[Candidate]:
     situation = floor.situation
     addressed = situation.roster.addressed(situation.message)
     in_plot = situation.plot_participants()
-    pulls = _fitted_pulls(floor, TEMPERATURE)
+    pulls = _fitted_pulls(floor)
     out = {who: "why.spoke_last" for who in situation.candidates if who not in pulls}
     for who, own in list(pulls.items()):
         talkativeness = floor.talkativeness.get(who, DEFAULT_TALKATIVENESS)
@@ -108,12 +106,12 @@ def _draw(floor: Floor, ranked: list[Candidate], key: str, chance: float) -> lis
     return [Choice(chosen.speaker_id, Why("natural", chosen.probability * chance, detail, others))]
 
 
-def _fitted_pulls(floor: Floor, temperature: float) -> dict[str, Pulls]:
+def _fitted_pulls(floor: Floor) -> dict[str, Pulls]:
     situation = floor.situation
     listeners = [who for who in situation.candidates if who != floor.writer] or situation.candidates
     weights = turn_taking.fitted_weights()
     return {
-        who: [(weights[name] * value / temperature, name) for name, value in own.items()]
+        who: [(weights[name] * value, name) for name, value in own.items()]
         for who, own in turn_taking.features(situation.lines, listeners, situation.roster).items()
     }
 

@@ -106,9 +106,11 @@ async def _keep_commands(session: Session, old: Node, later: list[Node]) -> Even
     state = session.state
     if used := [change for change in old.changes if change.key.startswith("scripted/")]:
         yield await session.record(None, used, time=old.time)
+    # Pinning a memory of the old version must not bring that memory back.
+    gone = {memory.id for node in (old, *later) if node.message for memory in node.memories}
     for node in later:
-        if node.kind == "command":
-            changes = [_again(change, state) for change in node.changes]
+        if node.kind == "command" and gone.isdisjoint(memory.id for memory in node.memories):
+            changes = [_again(c, state) for c in node.changes if c.key != "memory_count"]
             yield await session.record(node.note, changes, node.memories, time=node.time)
         elif node.kind == "edit" and node.slot < old.id:
             await session.story.record("edit", node.time, target=node.target, entry=node.entry)
