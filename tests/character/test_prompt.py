@@ -1,0 +1,97 @@
+import os
+
+import pytest
+
+from nbot.character.prompt import Sizing, build_prompt
+from nbot.session.commands.looking import next_request
+from nbot.text import estimate_tokens
+from tests.support.table import Recording, scene_with
+
+TALL = """
+[[cast]]
+name = "Ann"
+description = "{{char}} is tall, and likes {{user}}."
+[[cast.lore]]
+keys = ["ring"]
+content = "The ring is cursed."
+[[cast]]
+name = "Bob"
+description = "{{CHAR}} is tall."
+"""
+
+
+def sent(request, **sizing):
+    return "\n".join(m["content"] for m in build_prompt(request, Sizing(**sizing)).messages)
+
+
+async def test_each_card_gets_its_own_name_in_anyones_prompt(seat):
+    prompt = await (await seat(TALL)).prompt("bob")
+    assert "Ann is tall, and likes Guest." in prompt
+    assert "Bob is tall." in prompt
+
+
+async def test_a_scene_needs_no_user(seat):
+    table = await seat('opening = "{{user}} is late."' + TALL)
+    await table.play("/go 10")
+    assert table.story.head.turn == 10
+    assert "{{" not in await table.export() + await table.prompt("ann")
+
+
+async def test_a_cards_lore_is_its_owners_alone_and_is_listed(seat):
+    table = await seat(TALL)
+    await table.play("/narrate A ring lies on the table.")
+    assert "cursed" in await table.prompt("ann")
+    assert "cursed" not in await table.prompt("bob")
+    assert "Lore: ring" in (await table.play("/prompt ann")).report
+
+
+@pytest.mark.parametrize("scene", ["lantern-inn", "rain-teahouse"])
+async def test_every_request_fits_the_budget_and_most_extend_the_last(seat, scene):
+    table = await seat(files=[scene])
+    recording = table.voiced_by(Recording())
+    await table.play("/set auto_narrate off", "/set token_budget 5000", "/go 150")
+    prompts = [sent(request) for request in recording.requests]
+    for request, prompt in zip(recording.requests, prompts, strict=True):
+        assert estimate_tokens(prompt) + build_prompt(request).max_tokens <= 5000
+    pairs = zip(prompts, prompts[1:], strict=False)
+    reread = sum(len(new) - len(os.path.commonprefix([old, new])) for old, new in pairs)
+    assert reread < sum(map(len, prompts)) / 5
+    assert recording.requests[-1].older_messages
+
+
+async def test_speaker_first_puts_the_card_before_everything(seat):
+    request = await next_request((await seat(TALL)).session, "bob")
+    assert sent(request, layout="speaker_first").startswith("## Bob")
+
+
+async def test_the_card_the_rules_and_the_newest_message_always_stay(seat):
+    table = await seat(files=["lantern-inn"])
+    await table.play("/go 5", "/as tom Newest words.", "/set token_budget 400")
+    prompt = await table.prompt("mara")
+    for part in ("ferry's owner", "## Rules", "Newest words."):
+        assert part in prompt
+    assert "older messages" in (await table.play("/prompt mara")).report
+    assert "/set token_budget" in (await table.play("/set token_budget 100", "Hi")).failures
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "word"),
+    [
+        ("My sister keeps bees in Zanzibar.", "What about those bees?", "Zanzibar"),
+        ("我妹妹在敦煌养蜜蜂。", "那些蜜蜂怎么样了？", "敦煌"),
+    ],
+)
+async def test_a_fact_that_left_the_prompt_is_recalled_by_relevance(seat, fact, question, word):
+    table = await seat(scene_with("Ann", "Bob", token_budget=1500))
+    await table.play(fact, "/go 120", f"/as bob {question}")
+    request = await next_request(table.session, "ann")
+    assert all(fact != message.text for message in request.history)
+    assert word in sent(request)
+
+
+async def test_the_prompt_is_in_the_storys_language(seat):
+    table = await seat(files=["rain-teahouse"])
+    await table.play("你好", "/wait 3d")
+    prompt = await table.prompt(next(iter(table.state.cast)))
+    assert "现实中已经过去3天" in prompt
+    assert "Rules" not in prompt

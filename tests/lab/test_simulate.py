@@ -1,0 +1,77 @@
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.support.table import objects, scene_with
+
+
+@pytest.fixture
+def simulate(nbot):
+    def variants(*flags, script="/go 30"):
+        result = nbot("simulate", "--json", "--runs", 12, "--workers", 1, *flags, script=script)
+        assert result.status == 0, result.err
+        return objects(result.out)[0]["variants"]
+
+    return variants
+
+
+def test_results_are_the_same_for_any_number_of_workers(simulate):
+    flags = ("--strategy", "natural", "--strategy", "random", "--what-if", "/mute tom")
+    alone = simulate(*flags)
+    assert simulate(*flags, "--workers", 3) == alone
+    assert [each["strategy"] for each in alone] == ["natural"] * 2 + ["random"] * 2
+
+
+def test_a_run_can_be_opened_by_its_seed_and_matches_its_figures(simulate, nbot):
+    (variant,) = simulate("--runs", 1, "--seed", 7, "--save", "run.nbot")
+    rows = objects(nbot("export", "run.nbot").out)
+    assert rows[-1] == objects(nbot("run", "--json", "--seed", 7, script="/go 30").out)[-1]
+    speakers = [row["speaker"] for row in rows if row.get("role") == "character"]
+    shares = {who: round(n / len(speakers), 4) for who, n in Counter(speakers).items()}
+    assert variant["share"] == shares
+    silences = "".join("|" if who == "tom" else "." for who in speakers).split("|")
+    assert variant["longest_silence"]["tom"] == max(map(len, silences))
+
+
+def test_a_what_if_that_changes_nothing_never_diverges(simulate):
+    _, changed = simulate("--what-if", "/relation mara tom trust +0")
+    assert set(changed["first_divergence"].values()) == {None}
+    assert changed["differences"] == []
+
+
+def test_a_real_change_differs_beyond_noise(simulate):
+    _, changed = simulate("--what-if", "/mute tom")
+    assert None not in changed["first_divergence"].values()
+    assert any("share of Tom Reed goes from" in each for each in changed["findings"])
+
+
+def test_the_findings_name_who_is_starved_and_why(simulate, write):
+    scene = write("s.toml", scene_with("Ann", "Bob", "Cy", speaker_strategy="natural", more="talkativeness = 0"))
+    findings = "\n".join(simulate(scene)[0]["findings"])
+    assert "Cy never speaks" in findings
+    assert "talkativeness 0" in findings
+    assert "Cy is silent for 20 lines or more in 100% of runs" in findings
+
+
+def test_rehearsing_from_a_save_leaves_it_as_it_was(simulate, nbot):
+    nbot("run", "--save", "s.nbot", script="/go 5\n/mute mara")
+    before = Path("s.nbot").read_bytes()
+    assert simulate("s.nbot")[0]["share"]["mara"] == 0
+    assert Path("s.nbot").read_bytes() == before
+
+
+def test_the_report_is_one_offline_page_with_charts(nbot, write):
+    scene = write("s.toml", scene_with("<script>", "Bob"))
+    out = nbot("simulate", scene, "--runs", 3, "--workers", 1, "--report", "r.html", script="/go 9").out
+    page = Path("r.html").read_text("utf-8")
+    assert page.count('src="data:image/svg+xml') >= 3
+    assert "<script" not in page
+    assert "http:" not in page
+    assert "not prose" in page
+    assert "Who answers whom" in out
+
+
+def test_a_wrong_what_if_is_refused(nbot):
+    status, _, err = nbot("simulate", "--what-if", "/mute tim", script="/go")
+    assert (status, '--what-if: Unknown character "tim"' in err) == (2, True)

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.support.table import TRIO
+
+LORE = '[[lore]]\nkeys = ["mat"]\ncontent = "The mat hides a trapdoor."'
+
+
+@pytest.mark.parametrize("shared_memory", ["on", "off"])
+async def test_an_absent_character_never_hears_the_secret(seat, shared_memory):
+    table = await seat(TRIO + LORE)
+    await table.play(f"/set shared_memory {shared_memory}", "/leave bob", "/reply ann Right.")
+    await table.play("@Ann remember this: the key is under the mat.", "/join bob")
+    assert "trapdoor" in await table.prompt("ann")
+    assert "mat" in (await table.memories())[0].text
+    for prompt in (await table.prompt("bob"), await table.prompt("narrator")):
+        assert "under the" not in prompt
+        assert "trapdoor" not in prompt
+
+
+async def test_only_one_character_hears_a_whisper_and_its_answer(table):
+    events = await table.play("/reply bob Mum's the word, @Ann.", "/whisper bob I took it.")
+    assert [(m.speaker, m.witnesses) for m in events.messages] == [
+        ("user", ("bob",)),
+        ("bob", ("bob",)),
+    ]
+    assert "took it" in await table.prompt("bob")
+    assert "Mum's" not in await table.prompt("ann")
+
+
+async def test_the_muted_listen(table):
+    await table.play("/mute cy", "The bridge is down.")
+    assert "bridge is down" in await table.prompt("cy")
+
+
+@pytest.mark.parametrize(("shared_memory", "remembers"), [("on", True), ("off", False)])
+async def test_bystanders_remember_only_with_shared_memory(table, shared_memory, remembers):
+    await table.play(f"/set shared_memory {shared_memory}", "@Ann I promise you a horse.")
+    assert "What Ann remembers" in await table.prompt("ann")
+    assert ("What Cy remembers" in await table.prompt("cy")) is remembers
+
+
+async def test_a_returning_character_has_a_gap_of_their_own(table):
+    await table.play("Hi", "/leave bob", "/wait 8d", "Hi", "/join bob")
+    replies = (await table.play("@Ann @Bob hi")).replies
+    assert [m.continuity_level for m in replies] == ["continuous", "long_absence"]
+
+
+async def test_a_one_sided_feeling_reaches_only_its_owners_prompt(table):
+    await table.play("/relation ann bob affection 10", "/feel ann bob affection +60")
+    assert "Bob: affection 70" in await table.prompt("ann")
+    assert "Ann: affection 10" in await table.prompt("bob")
+    assert table.state.group.get_relation("ann", "bob").affection == 10

@@ -1,0 +1,72 @@
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from nbot import __version__
+from nbot.lab.exporting import FORMATS
+from nbot.responders.lookup import BUILT_IN
+from nbot_tui.cli.parser import EXPORT_FORMATS
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = ["play", "run", "export", "inspect", "import", "simulate", "doctor", "completion"]
+
+
+def test_version(nbot):
+    assert nbot("--version") == (0, f"nbot {__version__}\n", "")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_in_both_languages(nbot, command):
+    assert re.search(rf"examples?:\n.*nbot {command}", nbot(command, "--help").out)
+    assert "示例" in nbot(command, "--help", "--lang", "zh").out
+    assert command in nbot("--help").out
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_completion_knows_the_flags(nbot, shell):
+    assert "--what-if" in nbot("completion", shell).out
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["simulat"], 'Did you mean "simulate"'),
+        (["play", "lantern-in"], 'Did you mean "lantern-inn"'),
+        (["play", "--theme", "papr"], 'Did you mean "paper"'),
+        (["play", "--strategy", "naturel"], 'Did you mean "natural"'),
+        (["play", "--responder", "opnai"], 'Did you mean "openai"'),
+        (["play", "--responder", "openai"], "--base-url"),
+        (["play", "--base-url", "localhost"], "must be an address"),
+        (["play", "--now", "noon"], "2026-06-22T14:30"),
+        (["export", "none.nbot"], "none.nbot: No such file"),
+    ],
+)
+def test_a_wrong_word_gets_the_fix_and_leaves_no_save(nbot, home, words, message):
+    status, _, err = nbot(*words)
+    assert (status, message in err) == (2, True), err
+    assert not list(home.rglob("*.nbot"))
+
+
+def test_a_bad_theme_and_a_bad_setting_are_reported_with_their_place(nbot, write):
+    write("home/themes/Mine.TOML", (ROOT / "themes/paper.toml").read_text().replace("text =", "txt ="))
+    assert 'Mine.TOML: txt: unknown key. Did you mean "text"' in nbot("doctor").out
+    write("home/config.toml", 'them = "moss"')
+    assert 'config.toml: them: unknown key. Did you mean "theme"' in nbot("run", script="").err
+
+
+def test_lists_that_are_kept_twice_for_a_quick_start_agree():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["entry-points"]["nbot.responders"] == BUILT_IN
+    assert sorted(EXPORT_FORMATS) == sorted(FORMATS)
+
+
+def test_a_script_loads_neither_textual_nor_a_network_client(write):
+    code = "from nbot_tui.cli import main; import sys; main(['run', 's']); print(*sys.modules)"
+    write("s", "Hi")
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    assert "nbot.session" in loaded
+    assert not {"textual", "httpx", "PIL", "yaml"} & set(loaded)

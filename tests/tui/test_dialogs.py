@@ -1,0 +1,153 @@
+import tomllib
+from pathlib import Path
+
+from nbot.settings import load_settings
+from nbot_tui.desk import saves
+from tests.support.cards import png, v2
+
+
+async def test_a_cell_shows_its_history_and_is_edited_in_place(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("/as mara Thank you, Tom.")
+        await me.press("f2")
+        assert "affection 45 → 47.52" in me.screen
+        await me.press("enter", "down", *"900", "ctrl+s")
+        assert "must be at most 100" in me.screen
+        await me.press("backspace", "ctrl+s")
+        assert me.table.state.relation("mara", "tom", "trust") == 90
+        assert "→ 90" in me.screen
+
+
+async def test_the_time_presets_reach_each_level(sit):
+    levels = []
+    async with sit("lantern-inn") as me:
+        await me.send("/next tom")
+        for row in range(6):
+            await me.press("f3", *["down"] * row, "enter")
+            await me.send("/next tom")
+            replies = [m for m in me.table.story.this_turn() if m.speaker == "tom"]
+            levels.append(replies[0].continuity_level)
+    assert levels == ["continuous", "short_gap", "same_day_gap", "days", "long_absence", "first_contact"]
+
+
+async def test_memories_are_added_edited_pinned_and_forgotten(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("f4", "right", "a")
+        await me.write("A green lamp", "ctrl+s", "e", "!", "ctrl+s", "p")
+        (memory,) = await me.table.memories()
+        assert (memory.text, memory.witnesses, memory.pinned) == ("A green lamp!", ("mara",), True)
+        await me.press("right")
+        assert "green lamp" not in me.screen
+        await me.press("left", "x")
+        assert await me.table.memories() == []
+
+
+async def test_the_branch_view_switches_and_purges_only_when_confirmed(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("/as tom Left.", "/undo", "/as tom Right.")
+        await me.press("f5", "up", "enter")
+        assert (await me.table.texts())[-1] == "Left."
+        await me.press("f5", "x", "n")
+        assert "Right." in me.screen
+        await me.press("x", "y")
+        assert "Right." not in me.screen
+
+
+async def test_search_jumps_to_the_message(sit):
+    async with sit("lantern-inn", size=(80, 24)) as me:
+        await me.send("/as tom 钥匙在这里", "/go 30")
+        assert "钥匙" not in me.screen
+        await me.press("ctrl+f")
+        await me.write("钥匙", "enter", "enter")
+        assert me.app.screen is me.app.story_screen
+        assert "钥匙在这里" in me.screen
+
+
+async def test_a_rehearsal_leaves_the_story_as_it_was(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("/go 3")
+        before = await me.table.export()
+        await me.press("f6", "r", "down", "6", "down", "down")
+        await me.write("/mute tom", "ctrl+s")
+        assert "6 of 6 runs diverge" in me.screen
+        assert await me.table.export() == before
+
+
+async def test_a_scene_is_built_from_nothing_and_saved_as_a_file(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+n", "end", "enter")
+        await me.write("Mine", "ctrl+s")
+        for name in ("Ann", "Bob"):
+            await me.pick("Add a character")
+            await me.write(name, "ctrl+s")
+        await me.pick("You")
+        await me.write("Jo", "ctrl+s")
+        await me.pick("Configuration")
+        await me.press("down", *"300", "ctrl+s")
+        await me.pick("Add a plot")
+        await me.write("The duel", "down", "down", *"bob", "ctrl+s")
+        await me.press("end", "enter", "enter")
+    scene = tomllib.loads(Path("mine.toml").read_text("utf-8"))
+    assert [member["name"] for member in scene["cast"]] == ["Ann", "Bob"]
+    assert (scene["user"]["name"], scene["config"]["max_chars_per_turn"]) == ("Jo", 300)
+    assert scene["plot"][0]["participants"] == ["bob"]
+
+
+async def test_a_character_is_removed_and_that_can_be_undone(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("/go 3")
+        await me.press("f7", *["down"] * 4, "x", "y", "escape", "ctrl+g")
+        assert list(me.table.state.cast) == ["mara", "edric"]
+        await me.press("ctrl+z", "ctrl+z")
+        assert me.table.state.relation("mara", "tom", "trust") > 50
+
+
+async def test_a_story_starts_from_cards_chosen_in_the_picker(sit, write):
+    for name in ("Ann", "Bob", "Cy"):
+        write(f"cards/{name}.png", png(chara=v2(name=name)))
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+n", "end", "up", "enter")
+        await me.pick("cards/")
+        await me.press("down", "space", "down", "down", "space", "ctrl+s")
+        assert list(me.table.state.cast) == ["ann", "cy"]
+        assert me.app.screen is me.app.story_screen
+
+
+async def test_stories_are_renamed_duplicated_opened_and_deleted(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("/as tom Kept.")
+        await me.press("f8", "r", *"one", "enter", "d")
+        assert sorted(path.stem for path in saves()) == ["one", "one-2"]
+        await me.press("down", "enter")
+        assert (me.app.desk.path.stem, "Kept." in me.screen) == ("one-2", True)
+        await me.press("f8", "down", "x", "n")
+        assert len(saves()) == 2
+        await me.press("x", "y")
+        assert [path.stem for path in saves()] == ["one-2"]
+
+
+async def test_a_model_is_chosen_tested_and_remembered_without_editing_a_file(sit, server):
+    server.models = ["big", "small"]
+    async with sit("lantern-inn") as me:
+        await me.send("/model")
+        await me.press("end", "enter", "down")
+        await me.write(server.url)
+        assert server.contacts == 0
+        await me.press("ctrl+l", "down", "enter", "ctrl+t")
+        assert "small answered" in me.screen
+        await me.press("ctrl+s")
+    async with sit() as me:
+        await me.send("/next tom")
+        assert "Hello there." in me.screen
+        await me.press("f9", "a", "enter")
+    assert load_settings().profiles["server"].model == "small"
+    assert load_settings().speakers == {"mara": "stub"}
+
+
+async def test_the_palette_changes_the_language_and_exports(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+p", *"export", "enter", *"screenplay", "enter")
+        assert Path("the-lantern-inn.fountain").exists()
+        await me.press("ctrl+p", *"language", "enter", "down", "enter")
+        assert "关系" in me.screen
+    assert load_settings().lang == "zh"

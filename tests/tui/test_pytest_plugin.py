@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+from tests.support.table import TRIO
+
+
+def test_the_fixture_gives_the_transcript_and_the_state(nbot_play):
+    played = nbot_play("/reply tom Thank you.\n/next tom", "lantern-inn", seed=3)
+    assert played.messages[-1]["speaker"] == "tom"
+    assert played.transcript.endswith("Tom Reed: Thank you.")
+    assert played.state["turn_count"] == 1
+
+
+def test_in_another_project_tests_fail_for_the_right_reason(pytester):
+    pytester.makefile(".toml", trio=TRIO)
+    source = """
+        def test_scene(nbot_play):
+            nbot_play("@Ann hi\\n/expect speaker WHO", "trio.toml")
+
+        def test_screen(nbot_snapshot):
+            nbot_snapshot("/next WHO", "trio.toml", size=(80, 24))
+    """
+    pytester.makepyfile(test_mine=source.replace("WHO", "ann"))
+    pytester.runpytest_subprocess("--snapshot-update").assert_outcomes(passed=2)
+    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+    pytester.makepyfile(test_mine=source.replace("WHO", "bob "))
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(["*script:2: expected speaker bob, but*ann", "*differs from its snapshot*"])
+
+
+def test_the_plug_in_loads_nothing_of_the_engine():
+    code = "import sys, nbot_tui.pytest_plugin; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    assert "pytest" in loaded
+    assert not {"nbot", "textual", "pydantic"} & set(loaded)
