@@ -28,7 +28,12 @@ def test_keys_are_words_unless_written_as_a_regex_which_cannot_hang(key, text, f
 
 @pytest.mark.parametrize(
     ("logic", "wanted"),
-    [(0, [False, True, True]), (1, [True, True, False]), (2, [True, False, False]), (3, [False, False, True])],
+    [
+        (0, [False, True, True]),
+        (1, [True, True, False]),
+        (2, [True, False, False]),
+        (3, [False, False, True]),
+    ],
 )
 def test_secondary_keys_follow_their_logic(logic, wanted):
     entry = {"keys": ["k"], "secondary_keys": ["a", "b"], "logic": logic, "content": "x"}

@@ -27,7 +27,9 @@ def test_draws_follow_the_seed():
     assert set(rolls[0]) == set("123456")
 
 
-@given(st.lists(st.sampled_from(["{{", "}}", "roll", "random", ":", ",", "d", "0", "99", "\\", "-"])))
+@given(
+    st.lists(st.sampled_from(["{{", "}}", "roll", "random", ":", ",", "d", "0", "99", "\\", "-"]))
+)
 def test_no_nest_of_macros_fails_or_grows(pieces):
     text = "".join(pieces)
     assert len(expand(text, SCOPE)) <= len(text)

@@ -71,9 +71,13 @@ async def test_a_card_can_join_and_the_save_then_needs_it_no_more(seat, write):
 def test_a_world_file_and_an_embedded_book_read_alike(write):
     shared = {"content": "@@depth 4\nText.", "selectiveLogic": 2}
     world = {"7": {"key": ["a"], "keysecondary": ["b"], "disable": True, "order": 5, **shared}}
-    book = [{"keys": ["a"], "secondary_keys": ["b"], "enabled": False, "insertion_order": 5, **shared}]
+    book = [
+        {"keys": ["a"], "secondary_keys": ["b"], "enabled": False, "insertion_order": 5, **shared}
+    ]
     (entry,) = read_document(write("w.json", json.dumps({"entries": world}))).content
-    assert (entry,) == read_card(write("c.json", v2(character_book={"entries": book}))).character.lore
+    assert (entry,) == read_card(
+        write("c.json", v2(character_book={"entries": book}))
+    ).character.lore
     assert (entry.content, entry.enabled, entry.logic) == ("Text.", False, 2)
 
 

@@ -37,7 +37,9 @@ def chat(write):
 def test_a_chat_in_a_profile_finds_its_group_and_cards(nbot, chat):
     _, out, err = nbot("import", chat, "--save", "s.nbot", "--json")
     rows = {"user": 2, "character": 2, "narrator": 1, "hidden": 1, "comment": 1, "system": 0}
-    assert objects(out) == [{"rows": rows, "alternatives": 2, "cast": ["ann", "bob"], "muted": ["bob"]}]
+    assert objects(out) == [
+        {"rows": rows, "alternatives": 2, "cast": ["ann", "bob"], "muted": ["bob"]}
+    ]
     assert "Bob, who joins as a placeholder" in err
     prompt = nbot("run", "s.nbot", script="/prompt ann").out
     assert "Ann keeps bees" in prompt
@@ -75,7 +77,9 @@ def test_a_broken_row_names_its_line_and_leaves_no_save(nbot, write):
     ],
 )
 def test_every_spelling_of_a_date(date):
-    assert parse_date(date, 8 * 3600) == datetime.fromisoformat("2026-12-26T00:42+08:00").timestamp()
+    assert (
+        parse_date(date, 8 * 3600) == datetime.fromisoformat("2026-12-26T00:42+08:00").timestamp()
+    )
 
 
 @pytest.mark.parametrize("date", [None, "", "soon", 1e300, "2026-13-45@00h00m00s", {}])

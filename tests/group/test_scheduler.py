@@ -88,7 +88,11 @@ def test_every_strategy_ranks_everyone_with_reasons(strategy):
     [("Is that so?", "bob"), ("Cy, is that so?", "cy"), ("Cy told me it was so.", "bob")],
 )
 def test_natural_favours_the_one_before_last_unless_another_is_addressed(line, wanted):
-    context = {"recent_messages": said(("cy", "Yes."), *[("ann", "No."), ("bob", "It is.")] * 2, ("ann", line))}
+    context = {
+        "recent_messages": said(
+            ("cy", "Yes."), *[("ann", "No."), ("bob", "It is.")] * 2, ("ann", line)
+        )
+    }
     ranked = SCHEDULER.rank_speakers(group_of("natural"), line, CAST, "ann", context)
     assert ranked[0].speaker_id == wanted
 

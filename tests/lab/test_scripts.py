@@ -7,7 +7,9 @@ import pytest
 
 from tests.support.table import TRIO, objects
 
-FIRST = "Hello, all.\n/go 8\n/whisper tom I promise.\n/leave edric\n/wait 3d\n/reply mara Mara: Hm.\n"
+FIRST = (
+    "Hello, all.\n/go 8\n/whisper tom I promise.\n/leave edric\n/wait 3d\n/reply mara Mara: Hm.\n"
+)
 SECOND = "/join edric\nMara, well?\n/retry\n/plot next\n/go 40\n/undo\n/strategy random\n/go 30\n"
 
 
@@ -33,7 +35,9 @@ def test_two_halves_through_a_save_equal_one_run(nbot):
 
 def test_the_json_lines_have_their_promised_fields(nbot, write):
     script = "/reply ann Thank you.\n@Ann hi\n/remember Rain."
-    out = nbot("run", write("s.toml", TRIO), "--json", "--now", "2026-06-22T14:30+08:00", script=script).out
+    out = nbot(
+        "run", write("s.toml", TRIO), "--json", "--now", "2026-06-22T14:30+08:00", script=script
+    ).out
     _, reply, *relations, state = objects(out)
     assert reply == {
         "type": "message",
@@ -73,9 +77,13 @@ def test_a_script_that_is_not_utf8_plays_nothing(nbot):
 
 
 def test_control_codes_never_reach_the_terminal(nbot, write):
-    card = write("c.json", r'{"name": "A\u001b]0;x\u0007", "first_mes": "\ud800\u0000\u202e\u009b"}')
+    card = write(
+        "c.json", r'{"name": "A\u001b]0;x\u0007", "first_mes": "\ud800\u0000\u202e\u009b"}'
+    )
     for flags in ([], ["--json"]):
-        status, out, err = nbot("run", card, *flags, script="\x1b[2JHi\u202e\x07\n/prompt a]0;x\n/no\x1bpe")
+        status, out, err = nbot(
+            "run", card, *flags, script="\x1b[2JHi\u202e\x07\n/prompt a]0;x\n/no\x1bpe"
+        )
         assert status == 2
         assert "Hi" in out
         assert (out + err).replace("\n", "").isprintable()

@@ -47,7 +47,10 @@ def test_a_real_change_differs_beyond_noise(simulate):
 
 
 def test_the_findings_name_who_is_starved_and_why(simulate, write):
-    scene = write("s.toml", scene_with("Ann", "Bob", "Cy", speaker_strategy="natural", more="talkativeness = 0"))
+    scene = write(
+        "s.toml",
+        scene_with("Ann", "Bob", "Cy", speaker_strategy="natural", more="talkativeness = 0"),
+    )
     findings = "\n".join(simulate(scene)[0]["findings"])
     assert "Cy never speaks" in findings
     assert "talkativeness 0" in findings
@@ -63,7 +66,9 @@ def test_rehearsing_from_a_save_leaves_it_as_it_was(simulate, nbot):
 
 def test_the_report_is_one_offline_page_with_charts(nbot, write):
     scene = write("s.toml", scene_with("<script>", "Bob"))
-    out = nbot("simulate", scene, "--runs", 3, "--workers", 1, "--report", "r.html", script="/go 9").out
+    out = nbot(
+        "simulate", scene, "--runs", 3, "--workers", 1, "--report", "r.html", script="/go 9"
+    ).out
     page = Path("r.html").read_text("utf-8")
     assert page.count('src="data:image/svg+xml') >= 3
     assert "<script" not in page

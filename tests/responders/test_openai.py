@@ -26,9 +26,21 @@ def connect(table, server, monkeypatch):
 
 
 async def test_a_stream_as_real_servers_send_it(connect, server):
-    usage = {"prompt_tokens": 150, "completion_tokens": 3, "prompt_tokens_details": {"cached_tokens": 7}}
-    pieces = [": comment\n\n", delta(), delta(reasoning_content="hm"), delta("One\u2028"), delta("two")]
-    table = connect(Answer([*pieces, event({"choices": [], "usage": usage}), DONE]), extra={"min_p": 0.1})
+    usage = {
+        "prompt_tokens": 150,
+        "completion_tokens": 3,
+        "prompt_tokens_details": {"cached_tokens": 7},
+    }
+    pieces = [
+        ": comment\n\n",
+        delta(),
+        delta(reasoning_content="hm"),
+        delta("One\u2028"),
+        delta("two"),
+    ]
+    table = connect(
+        Answer([*pieces, event({"choices": [], "usage": usage}), DONE]), extra={"min_p": 0.1}
+    )
     events = await table.play("Hi")
     assert events.replies[0].text == "One\ntwo"
     assert events.of(Usage) == [Usage(150, 7, 3)]
@@ -150,7 +162,9 @@ async def test_the_rules_take_over_when_a_review_fails(connect, answer):
 def test_a_key_is_sent_and_never_shown_or_saved(nbot, server, monkeypatch):
     monkeypatch.setenv("NBOT_API_KEY", key := "sk-very-secret")
     server.answers = [refusing(401, f"Incorrect key {key}")]
-    result = nbot("run", "--base-url", server.url, "--save", "s.nbot", "--json", script="Hi\n/retry")
+    result = nbot(
+        "run", "--base-url", server.url, "--save", "s.nbot", "--json", script="Hi\n/retry"
+    )
     assert (result.status, server.keys[0]) == (1, f"Bearer {key}")
     assert key not in result.out + result.err
     assert key.encode() not in Path("s.nbot").read_bytes()

@@ -43,7 +43,9 @@ async def test_it_answers_each_kind_of_line_differently(seat):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize(("start", "other"), [("affection", "rivalry"), ("rivalry", "affection")])
-async def test_friends_warm_and_rivals_needle_in_ways_the_review_reads(seat, language, start, other):
+async def test_friends_warm_and_rivals_needle_in_ways_the_review_reads(
+    seat, language, start, other
+):
     table = await seat(f'language = "{language}"\n' + scene_with("Ann", "Bob"))
     await table.play(f"/relation ann bob {start} 40", "/go 60")
     assert table.state.relation("ann", "bob", start) > 48
@@ -59,7 +61,9 @@ async def test_a_gap_is_acknowledged_without_conflict(table):
     replies = []
     for gap in ["3d", "1m"] * 10:
         replies.append((await table.play("Well?", f"/wait {gap}", "Well?")).replies[0].text)
-        assert not any("time_conflict" in table.state.listed(f"hints/{w}") for w in table.state.cast)
+        assert not any(
+            "time_conflict" in table.state.listed(f"hints/{w}") for w in table.state.cast
+        )
     assert any("3 days" in text for text in replies[::2])
     assert not any("3 days" in text for text in replies[1::2])
 

@@ -40,7 +40,22 @@ def test_nothing_that_will_be_cut_is_ever_shown(raw, wanted):
         assert wanted.startswith(corrector.correct(raw[:end], complete=False).text)
 
 
-PIECES = ["Ann", "Bob", ":", "：", "\n", " ", "Hi.", "<think>", "</think>", "<", "*", "(", ")", "\x1b"]
+PIECES = [
+    "Ann",
+    "Bob",
+    ":",
+    "：",
+    "\n",
+    " ",
+    "Hi.",
+    "<think>",
+    "</think>",
+    "<",
+    "*",
+    "(",
+    ")",
+    "\x1b",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25), st.integers(1, 40))

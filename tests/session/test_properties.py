@@ -148,7 +148,9 @@ async def test_a_secret_reaches_no_request_of_one_who_did_not_witness_it(absent,
 
     class Watched(Recording):
         async def reply(self, request):
-            if SECRET in repr([request.messages, request.history, request.context, request.answering]):
+            if SECRET in repr(
+                [request.messages, request.history, request.context, request.answering]
+            ):
                 hearers = {request.speaker} if request.speaker in CAST else set(request.present)
                 leaks.extend([request.speaker] * all(not hearers <= k for k in await knowers()))
             async for chunk in super().reply(request):
@@ -171,7 +173,9 @@ WORDS = among(
 
 
 @settings(max_examples=400)
-@given(among(*(c.name for c in COMMANDS), "record"), st.lists(WORDS | st.text(max_size=3), max_size=5))
+@given(
+    among(*(c.name for c in COMMANDS), "record"), st.lists(WORDS | st.text(max_size=3), max_size=5)
+)
 async def test_any_command_line_is_played_or_refused_without_a_change(name, words):
     async with open_session(Options(), []) as session:
         session.commands.add(RECORD)

@@ -121,9 +121,7 @@ async def test_narration_comes_at_its_interval(seat, config, turns):
 
 async def test_a_turning_point_steers_reaches_prompts_and_is_narrated_once(seat):
     plot = '[[plot]]\nid="x"\ntitle="The duel"\nlevel="turning_point"\nparticipants=["Cy"]'
-    table = await seat(
-        scene_with("Ann", "Cy", more=plot, auto_narrate=True, narrate_interval=0)
-    )
+    table = await seat(scene_with("Ann", "Cy", more=plot, auto_narrate=True, narrate_interval=0))
     table.voiced_by(Says())
     assert "The duel" not in await table.prompt("ann")
     events = await table.play("/plot next", "/go 3")
@@ -143,7 +141,11 @@ async def test_one_who_fails_is_reported_and_skipped(table):
 async def test_a_stopped_reply_is_partial_has_no_effects_and_sends_nothing_late(table):
     responder = table.voiced_by(Endless())
     (reply,) = (await stopped_mid_reply(table, "@Ann @Cy hello")).replies
-    assert (reply.partial, reply.text, responder.closed) == (True, "Thank you, I trust you. And", True)
+    assert (reply.partial, reply.text, responder.closed) == (
+        True,
+        "Thank you, I trust you. And",
+        True,
+    )
     table.voiced_by(Says())
     assert (await table.play("/next Bob")).speakers == ["bob"]
     assert table.state.relation("ann", "user", "familiarity") == 0
@@ -166,7 +168,9 @@ async def test_stopping_ends_go_and_all_replies_made_at_once(table):
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize(("command", "notice"), [("leave", "Bob is away"), ("mute", "Bob is muted")])
+@pytest.mark.parametrize(
+    ("command", "notice"), [("leave", "Bob is away"), ("mute", "Bob is muted")]
+)
 async def test_no_strategy_picks_the_absent_or_the_muted(seat, strategy, command, notice):
     table = await seat(scene_with("Bob", "Ann", "Cy", speaker_strategy=strategy))
     table.voiced_by(Says(ann="@Bob?", cy="@Bob?"))

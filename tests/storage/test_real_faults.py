@@ -35,7 +35,10 @@ def assert_whole(nbot, out, save="s.nbot"):
     assert saved[first : first + len(messages)] == messages
     changes = nbot("export", save, "--format", "relations").out
     for row in (row for row in reported if row["type"] == "relation"):
-        assert ",".join([*row["between"], "relation", row["dimension"], f"{row['old']},{row['new']}"]) in changes
+        assert (
+            ",".join([*row["between"], "relation", row["dimension"], f"{row['old']},{row['new']}"])
+            in changes
+        )
     with closing(sqlite3.connect(save)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert nbot("run", save, script="/next tom\n/expect speaker tom").status == 0
@@ -75,7 +78,9 @@ def test_a_disk_that_refuses_writes_is_named_and_the_save_survives(nbot, write):
     def limited():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
-    with start(write("go.txt", "/go 5000"), "--json", "--save", "s.nbot", preexec_fn=limited) as process:
+    with start(
+        write("go.txt", "/go 5000"), "--json", "--save", "s.nbot", preexec_fn=limited
+    ) as process:
         out, err = process.communicate(timeout=60)
     assert (process.returncode, b"full" in err, b"Traceback" in err) == (2, True, False)
     assert_whole(nbot, out)
@@ -104,7 +109,9 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(write, kin
         resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20))
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
-    os.truncate(huge := write("huge", '{"mes": "' if kind == "chat" else '{"name": "'), megabytes << 20)
+    os.truncate(
+        huge := write("huge", '{"mes": "' if kind == "chat" else '{"name": "'), megabytes << 20
+    )
     files = [huge] if kind == "script" else [write("go.txt", "Hi"), huge]
     with start(*files, preexec_fn=capped) as process:
         _, err = process.communicate()

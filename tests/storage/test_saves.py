@@ -27,7 +27,9 @@ def test_a_save_of_each_released_format_opens_whole_and_plays_on(nbot, version):
     """These files are never made again. formats/README.md says what is in them."""
     shutil.copy(FORMATS / f"v{version}.nbot", "old.nbot")
     assert nbot("export", "old.nbot").out == (FORMATS / f"v{version}.jsonl").read_text("utf-8")
-    script = "/why\n/redo\n/expect says user undone\n/goto other\n/expect says user elsewhere\n/go 3"
+    script = (
+        "/why\n/redo\n/expect says user undone\n/goto other\n/expect says user elsewhere\n/go 3"
+    )
     assert nbot("run", "old.nbot", script=script)[::2] == (0, "")
     for form in ("md", "script", "scene", "sillytavern"):
         assert nbot("export", "old.nbot", "--format", form, "--lang", "zh").status == 0
@@ -52,9 +54,15 @@ DAMAGE = [
     ("not an nbot save", lambda path: path.write_text("Dear diary")),
     ("not an nbot save", lambda path: execute(path, "PRAGMA application_id = 0")),
     ("newer nbot", lambda path: execute(path, "PRAGMA user_version = 99")),
-    ("triggers", lambda path: execute(path, "CREATE TRIGGER t AFTER INSERT ON nodes BEGIN SELECT 1; END")),
+    (
+        "triggers",
+        lambda path: execute(path, "CREATE TRIGGER t AFTER INSERT ON nodes BEGIN SELECT 1; END"),
+    ),
     ("damaged", lambda path: execute(path, "UPDATE nodes SET body = '{' WHERE id > 5")),
-    ("damaged", lambda path: execute(path, "UPDATE changes SET key = 'base_url' WHERE key = 'seed'")),
+    (
+        "damaged",
+        lambda path: execute(path, "UPDATE changes SET key = 'base_url' WHERE key = 'seed'"),
+    ),
     ("damaged", lambda path: execute(path, "DELETE FROM steps")),
 ]
 

@@ -17,7 +17,9 @@ ANN = {
     "post_history_instructions": "End on a question.",
     "mes_example": "<START>\n{{char}}: The hives are restless tonight.",
     "extensions": {"talkativeness": "0.8"},
-    "character_book": {"entries": [{"keys": ["hive"], "content": "Nine hives.", "use_regex": True}]},
+    "character_book": {
+        "entries": [{"keys": ["hive"], "content": "Nine hives.", "use_regex": True}]
+    },
 }
 
 

@@ -55,7 +55,9 @@ def sit():
     @asynccontextmanager
     async def sitting(*files, size=(120, 40), theme=None, **options):
         options = {"seed": 0, "now": "2026-01-01T19:00Z", **options} if files else options
-        async with Desk(Options(files, interactive=True, settings=load_settings(), **options), theme) as desk:
+        async with Desk(
+            Options(files, interactive=True, settings=load_settings(), **options), theme
+        ) as desk:
             await desk.start()
             async with NbotApp(desk).run_test(size=size) as pilot:
                 await press_keys(pilot, ())

@@ -52,7 +52,9 @@ def test_a_wrong_word_gets_the_fix_and_leaves_no_save(nbot, home, words, message
 
 
 def test_a_bad_theme_and_a_bad_setting_are_reported_with_their_place(nbot, write):
-    write("home/themes/Mine.TOML", (ROOT / "themes/paper.toml").read_text().replace("text =", "txt ="))
+    write(
+        "home/themes/Mine.TOML", (ROOT / "themes/paper.toml").read_text().replace("text =", "txt =")
+    )
     assert 'Mine.TOML: txt: unknown key. Did you mean "text"' in nbot("doctor").out
     write("home/config.toml", 'them = "moss"')
     assert 'config.toml: them: unknown key. Did you mean "theme"' in nbot("run", script="").err
@@ -67,6 +69,8 @@ def test_lists_that_are_kept_twice_for_a_quick_start_agree():
 def test_a_script_loads_neither_textual_nor_a_network_client(write):
     code = "from nbot_tui.cli import main; import sys; main(['run', 's']); print(*sys.modules)"
     write("s", "Hi")
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
     assert "nbot.session" in loaded
     assert not {"textual", "httpx", "PIL", "yaml"} & set(loaded)

@@ -27,7 +27,14 @@ async def test_the_time_presets_reach_each_level(sit):
             await me.send("/next tom")
             replies = [m for m in me.table.story.this_turn() if m.speaker == "tom"]
             levels.append(replies[0].continuity_level)
-    assert levels == ["continuous", "short_gap", "same_day_gap", "days", "long_absence", "first_contact"]
+    assert levels == [
+        "continuous",
+        "short_gap",
+        "same_day_gap",
+        "days",
+        "long_absence",
+        "first_contact",
+    ]
 
 
 async def test_memories_are_added_edited_pinned_and_forgotten(sit):

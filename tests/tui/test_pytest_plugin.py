@@ -26,11 +26,15 @@ def test_in_another_project_tests_fail_for_the_right_reason(pytester):
     pytester.makepyfile(test_mine=source.replace("WHO", "bob "))
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(failed=2)
-    result.stdout.fnmatch_lines(["*script:2: expected speaker bob, but*ann", "*differs from its snapshot*"])
+    result.stdout.fnmatch_lines(
+        ["*script:2: expected speaker bob, but*ann", "*differs from its snapshot*"]
+    )
 
 
 def test_the_plug_in_loads_nothing_of_the_engine():
     code = "import sys, nbot_tui.pytest_plugin; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
     assert "pytest" in loaded
     assert not {"nbot", "textual", "pydantic"} & set(loaded)

@@ -57,7 +57,9 @@ async def test_the_odds_follow_the_draft(sit):
 
 
 async def test_the_queue_forces_reorders_skips_mutes_and_switches_strategy(sit, write):
-    async with sit(write("s.toml", scene_with("Ann", "Bob", "Cy", allow_character_cross_talk=False))) as me:
+    async with sit(
+        write("s.toml", scene_with("Ann", "Bob", "Cy", allow_character_cross_talk=False))
+    ) as me:
         state = me.table.state
         await me.press("tab", "tab", "down", "enter")
         assert me.table.story.last_message().speaker == "bob"
@@ -125,7 +127,7 @@ async def test_scrolling_up_during_a_reply_does_not_snap_back_and_escape_stops(s
 
 
 async def test_a_fence_streamed_by_the_character_looks_as_it_does_whole(sit, server):
-    text, screens = "Look:\n```py\nx = [1]\n```\n*nods* \"Yes.\"", []
+    text, screens = 'Look:\n```py\nx = [1]\n```\n*nods* "Yes."', []
     for chunks in ([text], list(text)):
         server.answers = [saying(*chunks)]
         async with sit("lantern-inn", base_url=server.url) as me:
@@ -148,7 +150,9 @@ async def test_after_a_failure_the_draft_stays_and_one_key_tries_again(sit, serv
 
 @pytest.mark.parametrize("text", ["[/INST]", "[/", "[whispers]", "<sighs>"])
 async def test_markup_is_shown_as_typed_everywhere(sit, write, text):
-    scene = scene_with(text, "Bob").replace("Trial", text).replace('name = "', 'id = "a"\nname = "', 1)
+    scene = (
+        scene_with(text, "Bob").replace("Trial", text).replace('name = "', 'id = "a"\nname = "', 1)
+    )
     async with sit(write("s.toml", scene)) as me:
         await me.send(f"/as bob {text}", f"/relation a bob trust 9 {text}", f"/remember {text}")
         assert me.screen.count(text) >= 4
@@ -162,7 +166,9 @@ async def test_markup_is_shown_as_typed_everywhere(sit, write, text):
 
 @pytest.mark.parametrize(("scene", "language"), [("lantern-inn", "en"), ("rain-teahouse", "zh")])
 async def test_every_screen_opens_and_keeps_to_its_language(sit, scene, language):
-    names = re.compile(r"Ctrl|Esc|Enter|Tab|Shift|Pg\w+|Home|End|nbot|token|SillyTavern|Markdown|Fountain")
+    names = re.compile(
+        r"Ctrl|Esc|Enter|Tab|Shift|Pg\w+|Home|End|nbot|token|SillyTavern|Markdown|Fountain"
+    )
     async with sit(scene, language=language, size=(200, 60)) as me:
         await me.send("/go 3")
         for name in DESTINATIONS:
@@ -177,7 +183,7 @@ async def test_every_screen_opens_and_keeps_to_its_language(sit, scene, language
 
 
 async def test_a_users_theme_is_used_and_a_bad_one_reported(sit, write):
-    colours = "background surface text muted accent action good bad".split()
+    colours = ["background", "surface", "text", "muted", "accent", "action", "good", "bad"]
     theme = "".join(f'{name} = "#123"\r\n' for name in colours) + 'speakers = ["#fff", "#EEE"]'
     write("home/themes/Mine.toml", "\ufeff" + theme)
     write("home/themes/broken.toml", theme.replace("#fff", "white"))

@@ -41,7 +41,9 @@ def test_three_real_cards_play_ten_turns_and_resume(shared, nbot, home):
         for number in range(10):
             terminal.send(f"Line {number}.", "enter")
         terminal.send("/narrate The end.", "enter")
-        terminal.until(lambda: "The end." in terminal.text() and "/narrate" not in terminal.text(), 120)
+        terminal.until(
+            lambda: "The end." in terminal.text() and "/narrate" not in terminal.text(), 120
+        )
         terminal.send("ctrl+q")
         assert terminal.exit_status() == 0
     (save,) = home.glob("saves/*.nbot*")

@@ -35,7 +35,12 @@ def test_those_whom_a_plot_node_names_take_turns():
 
 @pytest.mark.parametrize(
     ("dimension", "level", "wanted"),
-    [("trust", 51, "bob"), ("trust", 49, "ann"), ("familiarity", 81, "bob"), ("familiarity", 79, "ann")],
+    [
+        ("trust", 51, "bob"),
+        ("trust", 49, "ann"),
+        ("familiarity", 81, "bob"),
+        ("familiarity", 79, "ann"),
+    ],
 )
 def test_trust_weighs_four_fifths_and_familiarity_a_half(dimension, level, wanted):
     relations = [*fond(ann=40), {"character_id": "bob", dimension: level}]
@@ -44,8 +49,14 @@ def test_trust_weighs_four_fifths_and_familiarity_a_half(dimension, level, wante
 
 def test_a_weight_is_divided_among_the_last_ten_lines():
     relations = fond(ann=30, bob=20)
-    assert decide("Ann, Bob", relations=relations, recent_messages=lines("ann", *["cy"] * 9))[0] == "bob"
-    assert decide("Bob, Ann", relations=relations, recent_messages=lines("ann", *["cy"] * 10))[0] == "ann"
+    assert (
+        decide("Ann, Bob", relations=relations, recent_messages=lines("ann", *["cy"] * 9))[0]
+        == "bob"
+    )
+    assert (
+        decide("Bob, Ann", relations=relations, recent_messages=lines("ann", *["cy"] * 10))[0]
+        == "ann"
+    )
 
 
 def test_relations_yield_while_someone_has_none_of_the_last_three_rounds():
