@@ -68,6 +68,11 @@ class NbotApp(App[None]):
         if composer := getattr(self.story_screen, "composer", None):
             self.desk.note_draft(*unsent, composer.text)
 
+    def export_screenshot(self, *, title: str | None = None, simplify: bool = False) -> str:
+        from nbot_tui.pictures import corrected
+
+        return corrected(super().export_screenshot(title=title, simplify=simplify))
+
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which could hold a key or a secret."""
         log = folders.saves_folder() / "crash.log"

@@ -18,6 +18,7 @@ from nbot_tui.screens.form import SWITCH, Field, Form, Values
 from nbot_tui.screens.menu import Menu, MenuItem
 
 _LINES = ("base_url", "model", "api_key_env", "temperature", "top_p", "max_tokens")
+_EXAMPLES = {"base_url": "http://localhost:8080/v1", "api_key_env": "NBOT_API_KEY"}
 
 
 class ProfileForm(Form):
@@ -32,7 +33,7 @@ class ProfileForm(Form):
         layouts = {each: say(f"form.layout_{each}") for each in ("shared", "speaker_first")}
         fields = [
             Field("profile_name", name),
-            *(Field(each, getattr(old, each)) for each in _LINES),
+            *(Field(each, getattr(old, each), example=_EXAMPLES.get(each, "")) for each in _LINES),
             Field("extra", json.dumps(old.extra) if old.extra else "", example='{"min_p": 0.05}'),
             Field("layout", old.layout, layouts),
             Field("wait_for_think_end", old.wait_for_think_end, SWITCH),

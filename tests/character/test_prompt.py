@@ -1,4 +1,5 @@
-import os
+from itertools import pairwise
+from os.path import commonprefix
 
 import pytest
 
@@ -53,8 +54,7 @@ async def test_every_request_fits_the_budget_and_most_extend_the_last(seat, scen
     prompts = [sent(request) for request in recording.requests]
     for request, prompt in zip(recording.requests, prompts, strict=True):
         assert estimate_tokens(prompt) + build_prompt(request).max_tokens <= 5000
-    pairs = zip(prompts, prompts[1:], strict=False)
-    reread = sum(len(new) - len(os.path.commonprefix([old, new])) for old, new in pairs)
+    reread = sum(len(new) - len(commonprefix([old, new])) for old, new in pairwise(prompts))  # noqa: RUF071
     assert reread < sum(map(len, prompts)) / 5
     assert recording.requests[-1].older_messages
 

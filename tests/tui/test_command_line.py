@@ -74,3 +74,10 @@ def test_a_script_loads_neither_textual_nor_a_network_client(write):
     ).stdout.split()
     assert "nbot.session" in loaded
     assert not {"textual", "httpx", "PIL", "yaml"} & set(loaded)
+
+
+def test_a_screenshot_gives_chinese_two_cells_and_needs_no_network(nbot, tmp_path):
+    nbot("run", "lantern-inn", "--screenshot", "s.svg", script="/as tom 你好你好你好")
+    svg = (tmp_path / "s.svg").read_text("utf-8")
+    assert re.search(r'textLength="146.4"[^>]*>你好你好你好<', svg)
+    assert 'url("http' not in svg
