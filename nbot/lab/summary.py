@@ -138,7 +138,9 @@ class Summary:
             found += self._differs(
                 "longest_silence", (who,), lambda run, s: run.longest_silence[s[0]]
             )
-        for cell in self.relations:
+        # A relation that the what-if holds at zero has a path only in the baseline.
+        cells = {*self.relations, *(self.baseline.relations if self.baseline else ())}
+        for cell in sorted(cells):
             found += self._differs("relation", cell, lambda run, s: run.relations.get(s, [0.0])[-1])
         return found
 

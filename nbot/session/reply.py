@@ -25,8 +25,6 @@ from nbot.story.nodes import Change, Message
 if TYPE_CHECKING:
     from nbot.session.session import Session
 
-__all__ = ["Cue", "Reply", "all_at_once"]
-
 
 class Reply:
     def __init__(self, session: Session, cue: Cue) -> None:

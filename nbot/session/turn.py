@@ -13,7 +13,8 @@ from nbot.phrases import say
 from nbot.session import planning
 from nbot.session.events import Events, Notice, Saved
 from nbot.session.lines import hand_written, turn_start
-from nbot.session.reply import Cue, Reply, all_at_once
+from nbot.session.reply import Reply, all_at_once
+from nbot.session.requests import Cue
 from nbot.story.nodes import Message
 from nbot.world.engine import at_interval, changes_scene, is_climax
 from nbot.world.situation import Choice, Line, Why

@@ -48,6 +48,7 @@ _COMMANDS = {
     "doctor": ("doctor:doctor", *_MODEL),
     "completion": ("parser:completion", "shell"),
 }
+_OWN_HELP = {("import", "files"): "import_files", ("simulate", "--save"): "save_run"}
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 
@@ -107,7 +108,8 @@ def _parsers(language: Language) -> tuple[ArgumentParser, dict[str, ArgumentPars
         )
         command.set_defaults(handler=f"nbot_tui.cli.{handler}")
         for each in (*wanted, "--lang"):
-            about = words(language, f"cli.{each.strip('-').replace('-', '_')}")
+            key = _OWN_HELP.get((name, each)) or each.strip("-").replace("-", "_")
+            about = words(language, f"cli.{key}")
             flags = ["-o", each] if each == "--output" else [each]
             options = _options(name, each)
             action = command.add_argument(*flags, help=about, **options)

@@ -30,11 +30,11 @@ def act_on(app: NbotApp, node: Node, action: str) -> None:
             app.push_screen(dialog_for(app, looking.explanation(node, session.state)))
         case "copy":
             app.copy_to_clipboard(message.text)
-            app.story_screen.tell(say("app.copied"))
+            app.story_screen.notices.tell(say("app.copied"))
         case "edit":
             app.push_screen(Form(say("key.edit"), [Field("text", message.text, "text")], reword))
         case _ if director.busy:  # By the time it ran, the message might be on another branch.
-            app.story_screen.tell(say("app.busy"))
+            app.story_screen.notices.tell(say("app.busy"))
         case "retry":
             director.perform(lambda: retry(session, node))
         case "back":

@@ -104,7 +104,7 @@ def language_menu(app: NbotApp) -> Dialog:
         try:
             app.desk.remember({("lang",): language})
         except NbotError as error:
-            app.story_screen.tell(error.phrase)
+            app.story_screen.notices.tell(error.phrase)
         await app.story_screen.redraw()
 
     items = [

@@ -2,6 +2,7 @@
 
 import pkgutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -18,12 +19,13 @@ from nbot.session.lines import role_of
 from nbot.settings import STUB
 from nbot.story.nodes import Message
 from nbot.story.scene import Scene
-from nbot_tui.look import plain, stacked
+from nbot_tui.look import plain
 from nbot_tui.screens import DESTINATIONS
 from nbot_tui.widgets.activity import Activity
 from nbot_tui.widgets.composer import Composer
 from nbot_tui.widgets.hosted import Hosted
 from nbot_tui.widgets.key_bar import KeyBar
+from nbot_tui.widgets.notices import Notices
 from nbot_tui.widgets.panels import PlotPanel, RelationsPanel, TimePanel
 from nbot_tui.widgets.speaker_queue import SpeakerQueue
 from nbot_tui.widgets.transcript import Transcript
@@ -31,7 +33,6 @@ from nbot_tui.widgets.transcript import Transcript
 DRAFT_SECONDS = 0.3
 """How far the odds and the saved draft may lag behind the typing."""
 HISTORY = 100
-NOTICES_SHOWN = 3
 _SCREEN_COMMANDS = ("model", "theme", "export", "help", "strategy", "memories", "search", "plot")
 
 
@@ -58,17 +59,17 @@ class StoryScreen(Hosted, Screen[None]):
     def compose(self) -> ComposeResult:
         self.transcript, self.queue, self.relations = Transcript(), SpeakerQueue(), RelationsPanel()
         self._plot, self._time = PlotPanel(), TimePanel()
-        self._notice, menu = Static(id="notice"), Static(id="suggestions")
-        self.composer = Composer(menu, self._send, lambda problem: self.tell(problem, "$error"))
-        self._activity, self._notices = Activity(), list[tuple[Phrase, str]]()
+        self.notices, menu = Notices(), Static(id="suggestions")
+        self.composer = Composer(menu, self._send, partial(self.notices.tell, error=True))
+        self._activity = Activity()
         self._live: Message | None = None
-        self._draft_is_due = False
+        self._activity_text, self._draft_is_due = "", False
         with Horizontal(id="stage"):
             with Vertical(id="story") as self._frame:
                 yield self.transcript
             with Vertical(id="sidebar") as self._sidebar:
                 yield from (self.queue, self.relations, self._plot, self._time)
-        yield from (self._notice, menu, self.composer, KeyBar())
+        yield from (self.notices, menu, self.composer, KeyBar())
 
     async def on_mount(self) -> None:
         self.director.audience = self
@@ -85,9 +86,10 @@ class StoryScreen(Hosted, Screen[None]):
         self.composer.sent = [m.text for m in await store.latest(HISTORY, "user")]
         self.composer.put(await store.draft())
         self.transcript.top = self.transcript.chosen = None
-        self._activity, self._notices = Activity(), []
+        self._activity = Activity()
+        self.notices.clear()
         while desk.notices:
-            self.tell(desk.notices.pop(0))
+            self.notices.tell(desk.notices.pop(0))
         await self.redraw()
 
     async def redraw(self) -> None:
@@ -97,13 +99,12 @@ class StoryScreen(Hosted, Screen[None]):
             panel.on_mount()
         await self.transcript.reload()
         await self._show_state()
-        self._show_notices()
+        self.notices.redraw()
 
     # What the director reports.
 
     async def begin_entry(self) -> None:
-        self._notices = []
-        self._show_notices()
+        self.notices.clear()
         self._ticker.resume()
         self.refresh_bindings()
 
@@ -128,11 +129,11 @@ class StoryScreen(Hosted, Screen[None]):
                 await self.transcript.reload()
                 await self._show_state()
             case Notice(phrase):
-                self.tell(phrase)
+                self.notices.tell(phrase)
             case Failure(phrase):
                 await self.transcript.show_live(None)
-                self.tell(
-                    say("app.failed", problem=phrase) if self.session.turn else phrase, "$error"
+                self.notices.tell(
+                    say("app.failed", problem=phrase) if self.session.turn else phrase, error=True
                 )
             case Report():
                 from nbot_tui.screens.reports import dialog_for
@@ -150,7 +151,7 @@ class StoryScreen(Hosted, Screen[None]):
             self.call_later(self.refresh_bindings)
 
     def refuse_entry(self, problem: Phrase, unsent: str) -> None:
-        self.tell(problem, "$error")
+        self.notices.tell(problem, error=True)
         if self.is_attached:
             self.composer.give_back(unsent)
 
@@ -159,18 +160,6 @@ class StoryScreen(Hosted, Screen[None]):
             raise error
 
         self.call_later(fail)
-
-    def tell(self, phrase: Phrase, colour: str = "$accent") -> None:
-        if (phrase, colour) not in self._notices:
-            self._notices = [*self._notices, (phrase, colour)][-NOTICES_SHOWN:]
-        self._show_notices()
-
-    def _show_notices(self) -> None:
-        marks = {"$error": "✗ ", "$accent": "• "}
-        self._notice.update(
-            stacked(*(plain(marks[c] + self.look.words(p), c) for p, c in self._notices))
-        )
-        self._notice.display = bool(self._notices)
 
     async def _show_state(self) -> None:
         title = plain(self.state.premise.title or "nbot", "bold $foreground")
@@ -185,7 +174,7 @@ class StoryScreen(Hosted, Screen[None]):
     def _show_activity(self) -> None:
         is_model = self.session.voices.default.profile.responder != STUB
         text = " · ".join(map(self.look.words, self._activity.phrases(with_speed=is_model)))
-        if text != getattr(self, "_activity_text", ""):
+        if text != self._activity_text:
             self._activity_text, self.composer.border_title = text, plain(text)
 
     # What the user does.
@@ -230,8 +219,7 @@ class StoryScreen(Hosted, Screen[None]):
 
     def key_escape(self) -> None:
         if not self.composer.close_menu():
-            self._notices = []
-            self._show_notices()
+            self.notices.clear()
             self.composer.focus()
 
     def action_stop(self) -> None:

@@ -80,3 +80,15 @@ def test_the_report_is_one_offline_page_with_charts(nbot, write):
 def test_a_wrong_what_if_is_refused(nbot):
     status, _, err = nbot("simulate", "--what-if", "/mute tim", script="/go")
     assert (status, '--what-if: Unknown character "tim"' in err) == (2, True)
+
+
+def test_a_relation_that_a_what_if_holds_at_zero_is_among_the_differences(simulate, write):
+    rivals = '[[relations]]\nbetween = ["ann", "bob"]\nrivalry = 70\n'
+    scene = write("s.toml", scene_with("Ann", "Bob") + rivals)
+    _, changed = simulate(scene, "--what-if", "/relation ann bob rivalry 0")
+    assert ["ann", "bob", "rivalry"] in [each["subject"] for each in changed["differences"]]
+
+
+def test_talkativeness_can_be_the_what_if(simulate):
+    usual, changed = simulate("--what-if", "/talkativeness tom 0")
+    assert changed["share"]["tom"] < 0.02 < 0.2 < usual["share"]["tom"]

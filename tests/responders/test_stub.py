@@ -3,6 +3,7 @@ import re
 import pytest
 
 from nbot.formats.scenes import bundled_scenes
+from nbot.responders.stub.phrasebook import phrasebook
 from nbot.text import sentences
 from tests.support.table import scene_with
 
@@ -26,7 +27,11 @@ async def test_the_same_line_twenty_times_gets_no_repeat(table):
 
 @pytest.mark.parametrize(
     ("language", "line", "word"),
-    [("en", "I saw a walrus.", "walrus"), ("zh", "我看见了海象。", "海象")],
+    [
+        ("en", "I saw a walrus.", "walrus"),
+        ("en", "Who has the access codes?", "the access codes"),
+        ("zh", "我看见了海象。", "海象"),
+    ],
 )
 async def test_it_picks_up_what_was_said_without_echoing_it(seat, language, line, word):
     table = await seat(f'language = "{language}"\n' + scene_with("Ann"))
@@ -72,3 +77,9 @@ async def test_under_narrator_driven_the_others_get_to_speak(seat):
     table = await seat(scene_with("Ann", "Bob", "Cy", speaker_strategy="narrator_driven"))
     speakers = (await table.play("/go 30")).speakers
     assert min(map(speakers.count, ["bob", "cy"])) > 5
+
+
+def test_a_formal_speaker_spells_contractions_out_correctly():
+    text = "\n".join(saying.text for pool in phrasebook("en", True).values() for saying in pool)
+    assert "It has been" in text
+    assert not re.search(r"\bis been|would (?:\w+ly |almost )?(?:paid|\w+(?:ped|tten))\b", text)

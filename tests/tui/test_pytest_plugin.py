@@ -11,7 +11,8 @@ def test_the_fixture_gives_the_transcript_and_the_state(nbot_play):
     assert played.state["turn_count"] == 1
 
 
-def test_in_another_project_tests_fail_for_the_right_reason(pytester):
+def test_in_another_project_tests_fail_for_the_right_reason(pytester, monkeypatch):
+    monkeypatch.delenv("TEXTUAL_SNAPSHOT_TEMPDIR", raising=False)  # Or it joins our own report.
     pytester.makefile(".toml", trio=TRIO)
     source = """
         def test_scene(nbot_play):

@@ -6,7 +6,7 @@ from nbot.character.request import ReplyRequest
 from nbot.names import NARRATOR, USER, short_name
 from nbot.responders.stub.manner import Manner, manner_of
 from nbot.responders.stub.phrasebook import Picker, Saying
-from nbot.responders.stub.topics import subjects_of
+from nbot.responders.stub.topics import subjects_of, telling_terms
 from nbot.review.cues import read
 from nbot.text import fold, key_terms, sentences
 
@@ -183,7 +183,7 @@ class _Reply:
         for memory in context.memories if self.to_user else ():
             for sentence in sentences(next(iter(_REMEMBERED.findall(memory.text)), memory.text)):
                 if (
-                    set(terms) & set(key_terms(sentence))
+                    telling_terms(sentence).intersection(terms)
                     and self.line
                     and sentence not in self.line.text
                 ):

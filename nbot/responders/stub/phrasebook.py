@@ -25,6 +25,7 @@ _UNCONTRACTED = {
     "you're": "you are",
     "That's": "That is",
     "that's": "that is",
+    "It's been": "It has been",
     "It's": "It is",
     "it's": "it is",
 }

@@ -10,12 +10,12 @@ from nbot.names import USER
 from nbot.phrases import Language
 from nbot.responders.stub.phrasebook import phrasebook
 from nbot.story.nodes import Message
-from nbot.text import UNSPACED, fold
+from nbot.text import UNSPACED, fold, key_terms
 
 _WORD = r"[A-Za-z][\w'’-]*"
 _NOUN_PHRASE = re.compile(
     rf"\b(the|an?|my|your|our|his|her|their|some|about|like|love|want|need|of|for) "
-    rf"(?=({_WORD})(?: ({_WORD}))?(?: ({_WORD}))?)",
+    rf"(?=({_WORD})(?: ({_WORD}))?(?: ({_WORD}))?([.?!,]?))",
     re.IGNORECASE,
 )
 _PROPER_NOUN = re.compile(r"(?<=[a-z] )[A-Z][a-z]{2,}")
@@ -124,16 +124,24 @@ def subjects_of(stage: Stage) -> Subjects:
     return Subjects(stage)
 
 
-def _noun_phrase(lead: str, *following: str) -> str:
+def telling_terms(text: str) -> set[str]:
+    """The words that could show two lines to be about the same thing."""
+    return set(key_terms(text)) - _lexicon().adjectives
+
+
+def _noun_phrase(lead: str, first: str, second: str, third: str, stop: str) -> str:
     lexicon = _lexicon()
+    # A word in -s that ends an object is a plural ("has the access codes?"), and not a verb.
+    ends_object = bool(stop) and not third and lead.islower() and second[:-1] not in lexicon.verbs
+    verb_endings = ("ed", "ing", "ly") if ends_object else ("ed", "ing", "ly", "s")
     determiner = _DETERMINERS.get(lead.lower(), "")
     taken: list[str] = []
-    for word in following:
+    for word in (first, second, third):
         lower = word.lower()
         if not word or lower in lexicon.grammar or (lower in lexicon.verbs and not determiner):
             break
         # After a noun, only another plain noun continues the phrase: "the ferry rope".
-        is_plain = lower not in lexicon.verbs and not lower.endswith(("ed", "s", "ing", "ly"))
+        is_plain = lower not in lexicon.verbs and not lower.endswith(verb_endings)
         if taken and not _is_adjective(taken[-1]) and (len(taken) > 1 or not is_plain):
             break
         taken.append(word)

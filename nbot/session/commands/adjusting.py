@@ -10,10 +10,11 @@ from nbot.errors import refuse
 from nbot.group.models import DIMENSIONS, STRATEGIES, GroupConfig, clamp
 from nbot.names import USER
 from nbot.phrases import LANGUAGES, Phrase, say, verbatim, words
-from nbot.session.commands.table import Arguments, Command, people
+from nbot.profiles import Character
+from nbot.session.commands.table import Arguments, Command, cast, people
 from nbot.session.events import Events, Notice, Report, Saved
 from nbot.story.scene import Scene
-from nbot.story.staging import changes_for
+from nbot.story.staging import changes_for, scene_of
 from nbot.story.state import feeling_slot, relation_slot
 from nbot.story.story import gap_note
 from nbot.text import fold
@@ -107,6 +108,23 @@ async def set_feeling(session: Session, arguments: Arguments) -> Events:
     )
 
 
+async def set_talkativeness(session: Session, arguments: Arguments) -> Events:
+    who, (level, _) = arguments.who(), arguments.number()
+    arguments.end()
+    if not 0 <= level <= 1:
+        raise refuse("entry.out_of_range", lowest=0, highest=1)
+    scene = scene_of(session.state)
+    members = [
+        validated(Character, member.model_dump() | {"talkativeness": level})
+        if member.id == who
+        else member
+        for member in scene.cast
+    ]
+    changed = scene.model_copy(update={"cast": tuple(members)})
+    note = say("note.talkativeness", name=session.state.name_of(who), value=level)
+    yield await session.record(note, changes_for(changed, session.state, say("review.by_hand")))
+
+
 async def _adjust(
     session: Session, kind: str, key: str, cell: tuple[str, str, str], value: float, rest: Arguments
 ) -> Saved:
@@ -164,5 +182,6 @@ COMMANDS = [
     Command("set", set_field, (tuple(GroupConfig.model_fields),)),
     Command("relation", set_relation, (people, people, DIMENSIONS)),
     Command("feel", set_feeling, (people, people, DIMENSIONS)),
+    Command("talkativeness", set_talkativeness, (cast, ("0.2", "0.5", "0.8"))),
     Command("plot", move_plot, (lambda state: ["next", *(n.id for n in state.plot), "none"],)),
 ]
