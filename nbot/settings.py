@@ -13,7 +13,7 @@ from nbot.errors import refuse, unknown
 from nbot.files import parse_toml, read_text, replacing, touching
 from nbot.phrases import Language
 from nbot.profiles import Persona, Record
-from nbot.validation import validated
+from nbot.validation import validated, with_folded_choices
 
 STUB = "stub"
 Layout = Literal["shared", "speaker_first"]
@@ -94,7 +94,7 @@ def load_settings() -> Settings:
     with touching(path):
         if not path.exists():
             return Settings.model_construct()
-        return validated(Settings, parse_toml(read_text(path)))
+        return validated(Settings, with_folded_choices(parse_toml(read_text(path))))
 
 
 def update_settings(values: Mapping[tuple[str, ...], Any]) -> Settings:
@@ -113,7 +113,7 @@ def update_settings(values: Mapping[tuple[str, ...], Any]) -> Settings:
                 table.pop(key, None)
             else:
                 table[key] = value
-        settings = validated(Settings, document.unwrap())
+        settings = validated(Settings, with_folded_choices(document.unwrap()))
         path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as stream:
         stream.write(document.as_string())

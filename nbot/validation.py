@@ -7,6 +7,7 @@ from pydantic_core import ErrorDetails
 
 from nbot.errors import InputError, NbotError, refuse, suggest
 from nbot.phrases import Phrase, say, verbatim
+from nbot.text import fold
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -22,6 +23,23 @@ _EXPECTED = {
     "model": "value.table",
     "missing": "value.missing",
 }
+_CHOICES = ("language", "lang", "theme", "layout", "speaker_strategy", "round_robin_mode", "level")
+
+
+def with_folded_choices(value: Any) -> Any:
+    """A scene's or the settings' table, with "Natural" or "EN" as the models spell them."""
+    if isinstance(value, list):
+        return list(map(with_folded_choices, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: each
+        if key == "extra"
+        else fold(each)
+        if key in _CHOICES and isinstance(each, str)
+        else with_folded_choices(each)
+        for key, each in value.items()
+    }
 
 
 def validated(model: type[Model], data: Any, *, ignore_unknown: bool = False) -> Model:

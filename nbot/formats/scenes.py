@@ -14,11 +14,10 @@ from nbot.names import USER, roster_of
 from nbot.profiles import Character, LoreEntry
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 from nbot.text import detect_language, fold
-from nbot.validation import validated
+from nbot.validation import validated, with_folded_choices
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
 DEMOS = {"en": "lantern-inn", "zh": "rain-teahouse"}
-_CHOICES = ("language", "speaker_strategy", "round_robin_mode", "level")
 
 
 def bundled_scenes() -> dict[str, Path]:
@@ -27,7 +26,7 @@ def bundled_scenes() -> dict[str, Path]:
 
 def scene_from(document: Document, defaults: Mapping[str, Any]) -> Scene:
     with located(document.path):
-        data = _lower_choices(document.content)
+        data = with_folded_choices(document.content)
         folder = document.path.parent
         members = data.get("cast")
         if not isinstance(members, list) or not members:
@@ -72,17 +71,6 @@ def _lore(path: Path) -> tuple[LoreEntry, ...]:
         with located(path):
             raise refuse("file.bad_lorebook")
     return tuple(document.content)
-
-
-def _lower_choices(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_lower_choices, value))
-    if not isinstance(value, dict):
-        return value
-    return {
-        key: fold(each) if key in _CHOICES and isinstance(each, str) else _lower_choices(each)
-        for key, each in value.items()
-    }
 
 
 def _with_ids(data: dict[str, Any], cast: list[Character]) -> dict[str, Any]:

@@ -39,6 +39,7 @@ CHANGES = st.one_of(
     typed("/{} {} {}", among("as", "reply", "whisper"), WHO, TEXT),
     typed("/{} {}", among("narrate", "remember", "edit"), TEXT),
     typed("/{} {} user trust {:+}", among("relation", "feel"), WHO, st.integers(-120, 120)),
+    typed("/talkativeness {} {}", WHO, among(0, 0.5, 1)),
     typed("/strategy {}", among(*STRATEGIES)),
     typed("/{} {}", among("pin", "forget"), st.integers(1, 3)),
     among("/wait 2h", "/wait 9d", "/time 2025-01-01", "/clock reset", "/plot next", "/narrate"),

@@ -9,6 +9,7 @@ import pytest
 from nbot import __version__
 from nbot.lab.exporting import FORMATS
 from nbot.responders.lookup import BUILT_IN
+from nbot.settings import load_settings
 from nbot_tui.cli.parser import EXPORT_FORMATS
 
 ROOT = Path(__file__).parents[2]
@@ -81,3 +82,12 @@ def test_a_screenshot_gives_chinese_two_cells_and_needs_no_network(nbot, tmp_pat
     svg = (tmp_path / "s.svg").read_text("utf-8")
     assert re.search(r'textLength="146.4"[^>]*>你好你好你好<', svg)
     assert 'url("http' not in svg
+
+
+def test_settings_take_any_letter_case_and_leave_request_fields_alone(write):
+    text = 'lang = "ZH"\ntheme = "River"\n[config]\nspeaker_strategy = "Random"\n'
+    write("home/config.toml", text + '[profiles.p]\nlayout = "Shared"\nextra = { level = "High" }')
+    settings = load_settings()
+    assert (settings.lang, settings.theme) == ("zh", "river")
+    assert settings.config == {"speaker_strategy": "random"}
+    assert settings.profiles["p"].extra == {"level": "High"}
