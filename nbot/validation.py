@@ -32,14 +32,12 @@ def with_folded_choices(value: Any) -> Any:
         return list(map(with_folded_choices, value))
     if not isinstance(value, dict):
         return value
-    return {
-        key: each
-        if key == "extra"
-        else fold(each)
-        if key in _CHOICES and isinstance(each, str)
-        else with_folded_choices(each)
+    folded = {
+        key: fold(each) if key in _CHOICES and isinstance(each, str) else with_folded_choices(each)
         for key, each in value.items()
+        if key != "extra"  # Those fields are the server's.
     }
+    return value | folded
 
 
 def validated(model: type[Model], data: Any, *, ignore_unknown: bool = False) -> Model:

@@ -42,11 +42,14 @@ class Casting:
                 self._add(file, names.get(fold(file)) or Path(file).stem)
         else:
             # A line sent under a made-up name has one of SillyTavern's stock pictures.
-            members = {row.name: row.avatar for row in spoken if not row.avatar.startswith("img/")}
-            for name, avatar in members.items():
-                self._add(
-                    avatar or f"{path.resolve().parent.name if self._profile else name}.png", name
-                )
+            members: dict[str, Row] = {}
+            for row in spoken:
+                if not row.avatar.startswith("img/"):
+                    first = members.setdefault(fold(row.name), row)
+                    members[fold(row.name)] = first._replace(avatar=first.avatar or row.avatar)
+            for row in members.values():
+                folder = path.resolve().parent.name if self._profile else row.name
+                self._add(row.avatar or f"{folder}.png", row.name)
         for card in self._cards.values():
             if fold(card.character.name) not in self.by_label:
                 self._add("", card.character.name)

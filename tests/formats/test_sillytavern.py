@@ -85,3 +85,11 @@ def test_every_spelling_of_a_date(date):
 @pytest.mark.parametrize("date", [None, "", "soon", 1e300, "2026-13-45@00h00m00s", {}])
 def test_an_unreadable_date_is_none(date):
     assert parse_date(date, 0) is None
+
+
+def test_a_name_in_another_case_or_unicode_form_is_the_same_member(nbot, write):
+    rows = [
+        f'{{"name":"{name}","is_user":false,"mes":"Hi"}}' for name in ("Zoë", "Zoe\u0308", "ZOË")
+    ]
+    chat = write("chat.jsonl", "\n".join(['{"user_name":"Jo"}', *rows]))
+    assert objects(nbot("import", chat, "--save", "s.nbot", "--json").out)[0]["cast"] == ["zoë"]
