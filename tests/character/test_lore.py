@@ -2,6 +2,7 @@ import pytest
 
 from nbot.character.lore import activate
 from nbot.profiles import LoreEntry
+from nbot.text import estimate_tokens
 
 
 def fired(text, *entries, budget=100):
@@ -56,3 +57,11 @@ async def test_only_the_last_two_messages_are_scanned(seat):
     assert "Cursed." in await table.prompt("ann")
     await table.play("/narrate More rain.")
     assert "Cursed." not in await table.prompt("ann")
+
+
+@pytest.mark.parametrize(("budget", "fits"), [(4400, True), (3600, False)])
+async def test_lore_takes_at_most_a_quarter_of_the_budget(seat, budget, fits):
+    content = "a" * next(n for n in range(9000) if estimate_tokens("a" * n) == 1000)
+    table = await seat(f'[[cast]]\nname="Ann"\n[[lore]]\nconstant=true\ncontent="{content}"')
+    await table.play(f"/set token_budget {budget}")
+    assert (content in await table.prompt("ann")) is fits

@@ -154,3 +154,11 @@ def test_the_narrators_texts():
     assert summary == "b: new"
     scene = narrator.build_scene_context(["小明"], location="茶馆")
     assert "茶馆" in narrator.build_narrate_prompt("manual", scene, summary)
+
+
+@pytest.mark.parametrize(("familiarity", "wanted"), [(99, "bob"), (100, "cy")])
+def test_relevance_weighs_affection_five_to_familiaritys_three(familiarity, wanted):
+    group = group_of("relevance")
+    group.get_relation("ann", "bob").update("affection", 59.7)
+    group.get_relation("ann", "cy").update("familiarity", familiarity)
+    assert SCHEDULER.decide_next_speaker(group, "Well?", ["bob", "cy"]) == wanted

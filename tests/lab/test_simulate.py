@@ -1,8 +1,11 @@
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from nbot.lab.rehearsal import Variant
+from nbot.lab.summary import Summary
 from tests.support.table import objects, scene_with
 
 
@@ -92,3 +95,17 @@ def test_a_relation_that_a_what_if_holds_at_zero_is_among_the_differences(simula
 def test_talkativeness_can_be_the_what_if(simulate):
     usual, changed = simulate("--what-if", "/talkativeness tom 0")
     assert changed["share"]["tom"] < 0.02 < 0.2 < usual["share"]["tom"]
+
+
+@pytest.mark.parametrize(("steps", "reported"), [([0, 0, 1, 2, 3], False), ([1, 1, 1, 2, 3], True)])
+def test_a_difference_counts_only_beyond_three_standard_errors(steps, reported):
+    def summary(silences, baseline=None):
+        runs = [
+            SimpleNamespace(
+                names={"a": "A"}, relations={}, share=len, longest_silence={"a": n}, turns=[]
+            )
+            for n in silences
+        ]
+        return Summary(Variant("natural", ()), range(5), runs, baseline)
+
+    assert bool(summary(steps, summary([0] * 5)).differences) is reported

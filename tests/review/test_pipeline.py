@@ -1,7 +1,7 @@
 import pytest
 
 from nbot.names import roster_from
-from nbot.review.pipeline import Exchange, ReviewPipeline
+from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 
 ROSTER = roster_from(["ann", "bob", "user"], {"bob": {"name": "Bob", "aliases": ["小波"]}})
 
@@ -80,3 +80,9 @@ async def test_a_long_story_does_not_end_at_the_extremes(seat):
     levels = [table.state.relation(*p, d) for p in pairs for d in ("trust", "affection", "rivalry")]
     assert max(levels) < 97
     assert sum(5 < level < 95 for level in levels) >= 5
+
+
+@pytest.mark.parametrize(("worth", "remembered"), [(0.64, False), (0.65, True)])
+def test_a_memory_is_written_from_a_value_of_065(worth, remembered):
+    found = ReviewPipeline().review(Exchange("ann", "So."), Judgement([], worth))
+    assert bool(found.memory) is remembered

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from tests.support.table import TRIO
+from tests.support.table import TRIO, Recording
 
 LORE = '[[lore]]\nkeys = ["mat"]\ncontent = "The mat hides a trapdoor."'
 
@@ -33,7 +35,9 @@ async def test_the_muted_listen(table):
 
 
 @pytest.mark.parametrize(("shared_memory", "remembers"), [("on", True), ("off", False)])
-async def test_bystanders_remember_only_with_shared_memory(table, shared_memory, remembers):
+@pytest.mark.parametrize("save", [None, Path("s.nbot")])
+async def test_bystanders_remember_only_with_shared_memory(seat, save, shared_memory, remembers):
+    table = await seat(save=save)
     await table.play(f"/set shared_memory {shared_memory}", "@Ann I promise you a horse.")
     assert "What Ann remembers" in await table.prompt("ann")
     assert ("What Cy remembers" in await table.prompt("cy")) is remembers
@@ -50,3 +54,18 @@ async def test_a_one_sided_feeling_reaches_only_its_owners_prompt(table):
     assert "Bob: affection 70" in await table.prompt("ann")
     assert "Ann: affection 10" in await table.prompt("bob")
     assert table.state.group.get_relation("ann", "bob").affection == 10
+
+
+async def test_a_retry_after_an_arrival_does_not_tell_the_newcomer_what_was_answered(table):
+    await table.play("/leave bob", "@Ann I promise you a walrus.", "/join bob", "/retry")
+    assert "bob" in table.story.last_message().witnesses
+    (memory,) = await table.memories()
+    assert ("walrus" in memory.text, memory.witnesses) == (True, ("ann", "cy"))
+
+
+async def test_one_who_was_called_while_away_is_not_given_the_call(table):
+    recording = table.voiced_by(Recording())
+    await table.play("/set allow_character_cross_talk on", "/leave bob", "/reply cy Hm.")
+    await table.play("/reply ann @Bob has the walrus.", "@Ann @Cy well?", "/join bob", "/retry")
+    (request,) = [each for each in recording.requests if each.speaker == "bob"]
+    assert request.answering.speaker == "cy"

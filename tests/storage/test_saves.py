@@ -109,3 +109,12 @@ async def test_a_full_disk_loses_nothing_and_play_goes_on_when_there_is_room(sea
     assert await table.export() == before
     await database.execute("PRAGMA max_page_count = 100000")
     assert (await table.play("Again")).replies
+
+
+async def test_each_commit_waits_for_the_disk(seat):
+    table = await seat(save=Path("s.nbot"))
+    await table.play("Hello")
+    settings = [
+        await table.story.store._rows(f"PRAGMA {n}") for n in ("synchronous", "journal_mode")
+    ]
+    assert settings == [[(2,)], [("wal",)]]
