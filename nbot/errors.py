@@ -50,7 +50,8 @@ def suggest(typed: str, known: Iterable[str]) -> Phrase:
     choices = list(known)
     if near := difflib.get_close_matches(typed[:80].casefold(), choices, n=1):
         return say("general.did_you_mean", word=near[0])
-    return say("general.choices", choices=choices[:30]) if choices else verbatim("")
+    key = "general.some_choices" if len(choices) > 30 else "general.choices"
+    return say(key, choices=choices[:30]) if choices else verbatim("")
 
 
 def unknown(what: str, typed: str, known: Iterable[str]) -> InputError:

@@ -11,7 +11,8 @@ from typing import Any, TextIO
 
 from nbot import limits
 from nbot.errors import InputError, located, refuse, system_cause
-from nbot.text import clean, fold
+from nbot.phrases import say
+from nbot.text import clean, fold, one_line
 
 
 @contextmanager
@@ -83,7 +84,7 @@ def parse_json(text: str, first_line: int = 1) -> Any:
         raise refuse("file.huge_number") from None
 
 
-def parse_toml(text: str) -> dict[str, Any]:
+def parse_toml(text: str, *, quote: bool = True) -> dict[str, Any]:
     try:
         document: dict[str, Any] = shallow(tomllib.loads(text))
     except RecursionError:
@@ -91,7 +92,11 @@ def parse_toml(text: str) -> dict[str, Any]:
     except InputError:
         raise
     except ValueError as error:
-        raise refuse("file.bad_toml", detail=str(error)) from None
+        place = re.search(r"at line (\d+)", str(error))
+        lines = text.split("\n")[int(place[1]) - 1 :] if place else []
+        # config.toml is not quoted back: someone may have put a key in it.
+        line = say("file.line_reads", text=one_line(clean(lines[0]), 60)) if lines and quote else ""
+        raise refuse("file.bad_toml", detail=str(error), line=line) from None
     return document
 
 

@@ -1,6 +1,7 @@
 """Finding the cast's names in a text, and telling addressing from mentioning."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ _OPENS_CLAUSE = re.compile(rf"(?:^|[.!?,;:—–…。、\"“「(*\n])\s*{_LEAD
 _CLOSES_CLAUSE = re.compile(r"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|(?:dear|darling)\b)")
 _APPOSITION = re.compile(r",\s*(?:who|whose|whom)\b(?![^.!?]*\?)")
 _CONTINUES_WORD = re.compile(LETTER)
+_ACCENT = re.compile("[\u0300-\u036f]")
 _SPECIFIED_EDGE = re.compile(r"\w")
 
 
@@ -145,6 +147,11 @@ def _unshared_parts(members: tuple[Named, ...], taken: Mapping[str, str]) -> dic
     for member in members:
         for part in _name_parts(fold(member.name)):
             owners.setdefault(part, set()).add(member.id)
+    # Zoë is typed as Zoe.
+    for label, holders in [*owners.items(), *((label, {who}) for label, who in taken.items())]:
+        bare = _ACCENT.sub("", unicodedata.normalize("NFD", label))
+        if bare.isascii() and bare not in ("", label):
+            owners.setdefault(bare, set()).update(holders)
     return {part: min(who) for part, who in owners.items() if len(who) == 1 and part not in taken}
 
 

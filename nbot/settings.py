@@ -94,7 +94,7 @@ def load_settings() -> Settings:
     with touching(path):
         if not path.exists():
             return Settings.model_construct()
-        return validated(Settings, with_folded_choices(parse_toml(read_text(path))))
+        return validated(Settings, with_folded_choices(parse_toml(read_text(path), quote=False)))
 
 
 def update_settings(values: Mapping[tuple[str, ...], Any]) -> Settings:

@@ -5,6 +5,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from nbot.lab.findings import findings_of
 from nbot.lab.summary import Summary
 from nbot.lab.tables import tables
 from nbot.phrases import Language
@@ -13,7 +14,7 @@ from nbot.text import clean
 
 def summary_view(summary: Summary, language: Language, colour: str = "cyan") -> Group:
     parts: list[RenderableType] = [
-        Text(f"• {clean(finding.render(language))}") for finding in summary.findings()
+        Text(f"• {clean(finding.render(language))}") for finding in findings_of(summary)
     ]
     for title, header, rows in tables(summary, language):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))

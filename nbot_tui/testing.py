@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -83,6 +84,9 @@ class Snapshot:
         from nbot_tui.app import NbotApp, press_keys
 
         folder, desk = self.folder, _desk(self.folder, files, flags, theme)
+        keys = list(map(_key_name, press.split() if isinstance(press, str) else press))
+        if [type(each) for each in size] != [int, int]:
+            pytest.fail(f"size is (columns, rows), such as (80, 24), not {size!r}.")
 
         class ScriptedApp(NbotApp):
             async def run_async(self, **options: Any) -> Any:
@@ -90,7 +94,7 @@ class Snapshot:
                     return await super().run_async(**options)
 
         same = self.compare(
-            ScriptedApp(desk), terminal_size=size, run_before=lambda pilot: press_keys(pilot, press)
+            ScriptedApp(desk), terminal_size=size, run_before=lambda pilot: press_keys(pilot, keys)
         )
         if not same:
             advice = "Look at snapshot_report.html; --snapshot-update accepts the new screen."
@@ -100,10 +104,23 @@ class Snapshot:
         return same
 
 
+def _key_name(typed: str) -> str:
+    """Textual presses an unknown key without complaint, and the test would check nothing."""
+    from textual.keys import Keys, key_to_character
+
+    key = typed.lower() if len(typed) > 1 else typed
+    last = key.rpartition("+")[2]
+    if len(key) != 1 and last not in list(Keys) and not (last and key_to_character(last)):
+        pytest.fail(f'Unknown key {typed!r}. Keys are named like "a", "enter", "f2" or "ctrl+r".')
+    return key
+
+
 def _desk(
     folder: Path, files: Sequence[str | Path], flags: Flags, theme: str | None = None
 ) -> Desk:
     fields: dict[str, Any] = {"language" if k == "lang" else k: v for k, v in flags.items()}
+    if "now" in fields:
+        fields["now"] = str(fields["now"])  # A datetime is as good.
     beside = [folder / name if (folder / name).exists() else name for name in files]
     return Desk(Options(files=beside, **fields), theme)
 
@@ -122,7 +139,7 @@ async def _played(desk: Desk, folder: Path, script: str | Path) -> AsyncIterator
 async def _play(desk: Desk, folder: Path, script: str | Path) -> list[str]:
     problems = []
     try:
-        if isinstance(script, Path):
+        if isinstance(script, Path) or re.fullmatch(r"\S+\.txt", script):
             with touching(script):
                 name, text = str(script), read_text(folder / script)
         else:

@@ -70,3 +70,10 @@ async def test_the_longest_name_answers_in_any_script(seat, strategy):
 async def test_being_talked_about_forces_no_answer(table, strategy):
     events = await table.play(f"/strategy {strategy}", "@Ann, do you trust Bob?")
     assert events.speakers == ["ann"]
+
+
+def test_a_name_is_found_without_its_accents_unless_that_is_someone_elses():
+    roster = roster_from(
+        ["z", "r", "e"], {"z": {"name": "Zoë Lee"}, "r": {"name": "René"}, "e": {"name": "Rene"}}
+    )
+    assert roster.addressed("Zoe, are you there? @rene") == ["z", "e"]

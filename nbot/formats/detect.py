@@ -15,6 +15,7 @@ from nbot.group.manager import groups_in
 from nbot.storage.save_file import SQLITE_MAGIC, SUFFIX
 
 Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save"]
+INPUT_SUFFIXES = frozenset((SUFFIX, ".toml", ".png", ".charx", ".json", ".yaml", ".yml"))
 _CHAT_KEYS = re.compile(rb'"(?:mes|chat_metadata|user_name|is_user)"')
 _TOML_START = re.compile(r"(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*(?:\[\[?\s*[a-zA-Z_]|[\w.-]+\s*=)")
 _GROUP_READ = (
@@ -59,6 +60,20 @@ def read_document(path: Path) -> Document:
         if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
             raise refuse("file.other_picture")
         return _from_text(path, decode(data))
+
+
+def check_replaceable(path: Path, own_suffix: str) -> None:
+    """An output may replace an earlier output, but never a save, scene or card."""
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        return
+    precious = is_save(path) or suffix in INPUT_SUFFIXES - {own_suffix, ".json"}
+    if suffix == ".json":
+        with suppress(InputError):
+            precious = read_document(path).kind != "chat"
+    if precious:
+        with touching(path):
+            raise refuse("save.exists")
 
 
 def read_card(path: Path) -> Card:

@@ -13,10 +13,11 @@ from nbot.formats.detect import Document, read_card, read_document
 from nbot.names import USER, roster_of
 from nbot.profiles import Character, LoreEntry
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
-from nbot.text import detect_language, fold
+from nbot.text import detect_language, fold, one_line
 from nbot.validation import validated, with_folded_choices
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
+PEOPLE_KEYS = frozenset(("narrator", "between", "who", "about", "participants"))
 DEMOS = {"en": "lantern-inn", "zh": "rain-teahouse"}
 
 
@@ -55,8 +56,10 @@ def language_of(cast: list[Character], more: str = "") -> str:
 
 
 def _member(member: Any, number: int, folder: Path) -> Character:
-    with located(f"cast[{number}]"):
+    name = one_line(loose.text(loose.table(member).get("name")), 40)
+    with located(f"cast[{number}]" + f" ({name})" * bool(name)):
         if not isinstance(member, dict) or not {"name", "card"} & member.keys():
+            validated(Character, {"id": "x", "name": "x"} | loose.table(member))  # A misspelt key?
             raise refuse("scene.nameless")
         fields = dict(member)
         if "card" in fields:
@@ -89,6 +92,6 @@ def _with_ids(data: dict[str, Any], cast: list[Character]) -> dict[str, Any]:
     for name in ("relations", "feelings", "plot"):
         tables += map(loose.table, data[name]) if isinstance(data.get(name), list) else ()
     for table in tables:
-        for key in table.keys() & {"narrator", "between", "who", "about", "participants"}:
+        for key in table.keys() & PEOPLE_KEYS:
             table[key] = resolved(table[key])
     return data

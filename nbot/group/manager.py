@@ -50,11 +50,9 @@ class GroupManager:
         narrator_id: str | None = None,
         config: GroupConfig | Mapping[str, Any] | None = None,
     ) -> GroupConversation:
-        group = GroupConversation(
-            name=name,
-            character_ids=list(character_ids),
-            narrator_id=narrator_id,
-            config=GroupConfig.from_dict(dict(config or {})),
+        fields = {"name": name, "character_ids": character_ids, "narrator_id": narrator_id}
+        group = validated(
+            GroupConversation, fields | {"config": GroupConfig.from_dict(dict(config or {}))}
         )
         self._groups[group.group_id] = group
         self._recast(group, group.character_ids)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from zlib import crc32
 
+from nbot.phrases import Phrase
 from nbot.story.state import split_slot
 from nbot.story.story import Story
 
@@ -25,7 +26,9 @@ class Dynamics:
     """Each level that is ever above zero, at each of `turns`."""
     fingerprints: dict[int, int] = field(default_factory=dict)
     """A checksum of what was said at each turn."""
-    failures: int = 0
+    offsets: dict[tuple[str, str, str], float] = field(default_factory=dict)
+    """The one-sided feelings at the end."""
+    first_failure: Phrase | None = None
 
     def share(self, who: str) -> float:
         return self.lines[who] / max(1, self.lines.total())
@@ -57,7 +60,9 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
             found.answers[message.speaker, message.listener] += 1
         if why := message.why:
             found.rules[message.speaker, why.rule] += 1
-            found.passed_over.update([(who, p[0].key) for who, _, p in why.others if p])
+            found.passed_over.update(
+                [(who, p.key) for who, _, phrases in why.others for p in phrases]
+            )
         for who in silence.keys() & message.witnesses:
             silence[who] = 0 if who == message.speaker else silence[who] + 1
             found.longest_silence[who] = max(found.longest_silence[who], silence[who])
@@ -66,6 +71,9 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
         levels = _sampled(moves.get(key) or [(-1, state.values[key])], found.turns)
         if any(levels) and a in found.names and b in found.names:
             found.relations[a, b, dimension] = levels
+    for key in sorted(key for key in state.values if key.startswith("feeling/")):
+        if state.values[key] and {*(cell := split_slot(key))[:2]} <= found.names.keys():
+            found.offsets[cell] = state.values[key]
     return found
 
 

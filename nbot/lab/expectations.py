@@ -1,6 +1,7 @@
 """`/expect`: checks on the last turn and the state, for scene tests."""
 
 import operator
+import re
 from collections.abc import Awaitable, Callable
 
 from nbot.character.prompt import build_prompt
@@ -38,12 +39,12 @@ def _who_spoke(messages: list[Message]) -> Phrase:
 
 
 async def _speaker(session: Session, arguments: Arguments) -> Phrase | None:
-    who, turn = arguments.who(NARRATOR, last=True), await _last_turn(session)
+    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(session)
     return None if any(message.speaker == who for message in turn) else _who_spoke(turn)
 
 
 async def _silent(session: Session, arguments: Arguments) -> Phrase | None:
-    who, turn = arguments.who(NARRATOR, last=True), await _last_turn(session)
+    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(session)
     return _who_spoke(turn) if any(message.speaker == who for message in turn) else None
 
 
@@ -72,7 +73,15 @@ async def _unaware(session: Session, arguments: Arguments) -> Phrase | None:
 
 
 async def _relation(session: Session, arguments: Arguments) -> Phrase | None:
-    level = session.state.relation(*pair_and_dimension(arguments))
+    return _compared(session.state.relation(*pair_and_dimension(arguments)), arguments)
+
+
+async def _feeling(session: Session, arguments: Arguments) -> Phrase | None:
+    return _compared(session.state.feeling(*pair_and_dimension(arguments)), arguments)
+
+
+def _compared(level: float, arguments: Arguments) -> Phrase | None:
+    arguments.remaining = re.sub(r"^[<>=!]+", r"\g<0> ", arguments.remaining)
     compare = _COMPARISONS[arguments.choice("noun.comparison", _COMPARISONS)]
     bound, _ = arguments.number()
     arguments.end()
@@ -95,6 +104,7 @@ _CHECKS: dict[str, Callable[[Session, Arguments], Awaitable[Phrase | None]]] = {
     "says": _says,
     "unaware": _unaware,
     "relation": _relation,
+    "feeling": _feeling,
     "gap": _gap,
 }
 

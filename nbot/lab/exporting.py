@@ -23,8 +23,8 @@ FORMATS = {
     "html": (".html", "nbot.formats.exports.html:write"),
     "csv": (".csv", "nbot.formats.exports.spreadsheet:write_messages"),
     "relations": (".csv", "nbot.formats.exports.spreadsheet:write_relations"),
-    "sillytavern": (".jsonl", "nbot.formats.exports.sillytavern:write"),
     "jsonl": (".jsonl", "nbot.formats.exports.jsonl:write"),
+    "sillytavern": (".jsonl", "nbot.formats.exports.sillytavern:write"),
     "script": (".txt", "nbot.lab.replay:write_script"),
     "scene": (".toml", "nbot.lab.exporting:write_starting_scene"),
 }

@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from nbot import limits
+from nbot.errors import refuse
 from nbot.lab.dynamics import Dynamics, measure
 from nbot.lab.expectations import EXPECT
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
+from nbot.phrases import Phrase
 from nbot.session.commands.table import Arguments, Command
 from nbot.session.events import Events, Failure
 from nbot.session.opening import Options, new_story, voices_for
@@ -73,6 +75,9 @@ class Rehearsal:
     options: Options
 
     async def play(self, variant: Variant, seed: int) -> tuple[InMemoryStore, Dynamics]:
+        for entry in variant.what_if:
+            if not entry.lstrip().startswith("/"):
+                raise refuse("lab.not_a_command", text=entry[:80])
         setting_up = [Entry("--what-if", entry) for entry in variant.what_if]
         if isinstance(self.start, Moment):
             store = await self.start.fork(seed)
@@ -81,14 +86,15 @@ class Rehearsal:
             store = await new_story(
                 self.start, replace(self.options, seed=seed, strategy=variant.strategy)
             )
-        first_depth, failures = store.head.depth + 1, 0
+        first_depth, failures = store.head.depth + 1, list[Phrase]()
         async with aclosing(voices_for(self.options)) as voices:
             session = Session(await Story.open(store), voices)
             session.commands.add(EXPECT, RECORD, *(Command(name, _nothing) for name in _LOOKS_ONLY))
             async for event in play_entries(session, [*setting_up, *self.script]):
-                failures += isinstance(event, Failure)
+                if isinstance(event, Failure):
+                    failures.append(event.phrase)
         dynamics = await measure(session.story, first_depth)
-        dynamics.failures = failures
+        dynamics.first_failure = next(iter(failures), None)
         return store, dynamics
 
     async def runs(

@@ -77,6 +77,20 @@ async def starting_state(story: Story) -> tuple[StoryState, Scene]:
     return state, scene_of(state)
 
 
+async def without_drift(story: Story) -> Scene:
+    """The set-up as it stands, with each relation as it started or was last set by hand."""
+    start, _ = await starting_state(story)
+    levels = {
+        key: start.values.get(key) for key in story.state.values if key.startswith("relation/")
+    }
+    async for node in story.walk(1):
+        if node.kind == "command":
+            levels |= {c.key: c.new for c in node.changes if c.key in levels}
+    state = StoryState()
+    state.become({k: v for k, v in (story.state.values | levels).items() if v is not None})
+    return scene_of(state)
+
+
 async def write_script(story: Story, out: TextIO, language: Language) -> None:
     state, scene = await starting_state(story)
     root, *first = await story.store.span(0, 1)

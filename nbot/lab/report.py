@@ -10,12 +10,14 @@ import pygal
 from pygal.style import Style
 
 from nbot.formats.exports.html import page_start
-from nbot.lab.summary import Spread, Summary
+from nbot.lab.findings import findings_of
+from nbot.lab.summary import Cell, Spread, Summary
 from nbot.lab.tables import Table, tables
+from nbot.names import short_name
 from nbot.phrases import Language, Phrase, words
 
 CHARTED_RELATIONS = 4
-_BLUE, _PALE = "#2b6cb0", "#a9c4e2"
+_BLUE, _PALE, _GREY = "#2b6cb0", "#8fb6e0", "#b5b0a8"
 
 
 def report_page(
@@ -26,7 +28,7 @@ def report_page(
     parts += [f'<p class="note">{escape(note.render(language))}</p>' for note in notes]
     for summary in summaries:
         findings = "".join(
-            f"<li>{escape(each.render(language))}</li>" for each in summary.findings()
+            f"<li>{escape(each.render(language))}</li>" for each in findings_of(summary)
         )
         parts.append(f"<h2>{escape(summary.title().render(language))}</h2><ul>{findings}</ul>")
         parts.append(f'<div class="charts">{"".join(_charts(summary, language))}</div>')
@@ -35,30 +37,54 @@ def report_page(
 
 
 def _charts(summary: Summary, language: Language) -> Iterator[str]:
-    yield _bars(words(language, "lab.share_chart"), summary, summary.share, 100)
-    yield _bars(words(language, "lab.silence"), summary, summary.silence, 1)
+    """A what-if is drawn beside the runs without it."""
+    compared = {"": summary}
+    if summary.baseline:
+        as_written, what_if = (words(language, f"lab.{key}") for key in ("as_written", "what_if"))
+        compared = {as_written: summary.baseline, what_if: summary}
+    names = {who: short_name(summary.names[who]) for who in summary.share}
+    shares = {label: each.share for label, each in compared.items()}
+    silences = {label: each.silence for label, each in compared.items()}
+    yield _bars(words(language, "lab.share_chart"), names, shares, 100)
+    yield _bars(words(language, "lab.silence"), names, silences, 1)
     for cell in summary.drifts()[:CHARTED_RELATIONS]:
-        title = f"{summary.pair(cell)}: {words(language, f'relation.{cell[2]}')}"
-        chart = _chart(pygal.XY, title, (_BLUE, _PALE, _PALE), show_dots=False)
-        chart.x_title = words(language, "lab.turn")
-        for levels in zip(*summary.relations[cell], strict=True):
-            chart.add(
-                "", list(zip(summary.turns, levels, strict=False)), stroke_style={"width": 2.5}
-            )
-        yield _image(chart, title)
+        yield _path(summary, cell, language)
 
 
-def _bars(title: str, summary: Summary, figures: Mapping[str, Spread], scale: int) -> str:
-    chart = _chart(pygal.Bar, title, (_PALE,), x_label_rotation=30 if len(figures) > 5 else 0)
-    chart.range = (0, max([1, *(1.05 * scale * each.high for each in figures.values())]))
-    chart.x_labels = [summary.names[who] for who in figures]
-    chart.add(
-        "",
-        [
-            {"value": scale * s.mean, "ci": {"low": scale * s.low, "high": scale * s.high}}
-            for s in figures.values()
-        ],
+def _bars(
+    title: str, names: Mapping[str, str], series: Mapping[str, Mapping[str, Spread]], scale: int
+) -> str:
+    colours = (_GREY, _PALE)[-len(series) :]
+    chart = _chart(pygal.Bar, title, colours, x_label_rotation=30 if len(names) > 5 else 0)
+    highest = max((s.high for figures in series.values() for s in figures.values()), default=0)
+    chart.range, chart.show_legend = (0, max(1, 1.05 * scale * highest)), len(series) > 1
+    chart.x_labels = list(names.values())
+    for label, figures in series.items():
+        bars = (figures.get(who, Spread(0, 0, 0)) for who in names)
+        chart.add(
+            label,
+            [
+                {"value": scale * mean, "ci": {"low": scale * low, "high": scale * high}}
+                for mean, low, high in bars
+            ],
+        )
+    return _image(chart, title)
+
+
+def _path(summary: Summary, cell: Cell, language: Language) -> str:
+    title = f"{summary.pair(cell)}: {words(language, f'relation.{cell[2]}')}"
+    chart = _chart(pygal.XY, title, (_BLUE, _PALE, _GREY), show_dots=False)
+    chart.x_title = words(language, "lab.turn")
+    means, lows, highs = (
+        list(zip(summary.turns, levels, strict=False))
+        for levels in zip(*summary.relations[cell], strict=True)
     )
+    lines = {"mean": means, "spread": [*lows, *reversed(highs)]}
+    if (before := summary.baseline) and cell in before.relations:
+        levels = (each.mean for each in before.relations[cell])
+        lines["as_written"] = list(zip(before.turns, levels, strict=False))
+    for key, points in lines.items():
+        chart.add(words(language, f"lab.{key}"), points)
     return _image(chart, title)
 
 
@@ -68,6 +94,10 @@ def _chart(kind: Any, title: str, colours: tuple[str, ...], **options: Any) -> A
         plot_background="white",
         colors=colours,
         opacity=1,
+        stroke_opacity=1,
+        stroke_width=2.5,
+        guide_stroke_color="#ddd",
+        major_guide_stroke_color="#ddd",
         ci_colors=("#222",),
         font_family="sans-serif",
         title_font_size=16,
@@ -79,7 +109,9 @@ def _chart(kind: Any, title: str, colours: tuple[str, ...], **options: Any) -> A
         style=style,
         width=520,
         height=300,
-        show_legend=False,
+        legend_at_bottom=True,
+        legend_at_bottom_columns=3,
+        truncate_legend=-1,
         js=[],
         max_scale=6,
         **options,

@@ -1,8 +1,7 @@
-"""Many runs boiled down: figures with their spread, differences beyond noise, and findings."""
+"""Many runs boiled down: figures with their spread, and differences beyond noise."""
 
 import statistics
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,17 +9,11 @@ from typing import Any, NamedTuple
 from nbot.lab.dynamics import Dynamics
 from nbot.lab.rehearsal import Rehearsal, Variant
 from nbot.names import USER
-from nbot.phrases import Language, Phrase, say
+from nbot.phrases import Phrase, say
 
-LONG_SILENCES = (50, 20, 10)
-OFTEN = 0.25
-DOMINANT, STARVED = 1.5, 0.5
-"""Times an even share."""
-NOTABLE_DRIFT = 10
 NOISE = 3.0
 """Standard errors. Dozens of figures are compared at once, so two would cry wolf."""
 FEWEST_RUNS = 5
-_SPECIAL = ("why.spoke_last", "why.also_this_turn")
 
 Cell = tuple[str, str, str]
 
@@ -105,9 +98,8 @@ class Summary:
     def drifts(self) -> list[Cell]:
         """The relations that move, those that move most first. Familiarity only ever rises."""
         moved = {cell: abs(path[-1].mean - path[0].mean) for cell, path in self.relations.items()}
-        return sorted(
-            filter(moved.get, moved), key=lambda cell: (cell[2] == "familiarity", -moved[cell])
-        )
+        noticeable = (cell for cell in moved if moved[cell] >= 0.5)
+        return sorted(noticeable, key=lambda cell: (cell[2] == "familiarity", -moved[cell]))
 
     def pair(self, cell: Sequence[str]) -> str:
         return f"{self.names[cell[0]]} ↔ {self.names[cell[1]]}"
@@ -159,74 +151,7 @@ class Summary:
             Difference(measure, subject, *(round(statistics.fmean(v), 4) for v in (before, after)))
         ]
 
-    def findings(self) -> list[Phrase]:
-        found = [*self._on_what_if()] if self.baseline else []
-        found += [*self._on_speaking(), *self._on_relations()] or [say("lab.balanced")]
-        if failed := sum(run.failures > 0 for run in self.runs):
-            found.append(say("lab.failures", count=failed))
-        return found
-
-    def _on_speaking(self) -> Iterator[Phrase]:
-        if not any(run.lines for run in self.runs):
-            yield say("lab.no_replies")
-            return
-        even = 1 / len(self.share)
-        for who, share in self.share.items():
-            name = self.names[who]
-            if share.mean >= DOMINANT * even:
-                rule = _commonest(who, (run.rules for run in self.runs)) or "forced"
-                yield say("lab.dominates", name=name, share=share.mean, rule=say(f"rule.{rule}"))
-            elif share.mean <= STARVED * even:
-                yield say("lab.starved" if share.mean else "lab.never", name=name, share=share.mean)
-                if reason := _commonest(who, (run.passed_over for run in self.runs)):
-                    yield say(
-                        "lab.cause", name=name, reason=say(reason, weight="…", score="…", place="…")
-                    )
-            for length in LONG_SILENCES:
-                silent = [
-                    s
-                    for s, run in zip(self.seeds, self.runs, strict=True)
-                    if run.longest_silence[who] >= length
-                ]
-                if len(silent) >= OFTEN * len(self.runs) and length >= 2 * len(self.share):
-                    odds = len(silent) / len(self.runs)
-                    key = "lab.silent" if len(self.runs) > 1 else "lab.silent_here"
-                    yield say(key, name=name, lines=length, odds=odds, seed=silent[0])
-                    break
-
-    def _on_relations(self) -> Iterator[Phrase]:
-        for cell in self.drifts()[:3]:
-            first, last = self.relations[cell][0].mean, self.relations[cell][-1].mean
-            if abs(last - first) >= NOTABLE_DRIFT and cell[2] != "familiarity":
-                dimension = say(f"relation.{cell[2]}")
-                yield say(
-                    "lab.drift", pair=self.pair(cell), dimension=dimension, before=first, after=last
-                )
-
-    def _on_what_if(self) -> Iterator[Phrase]:
-        turns = {seed: turn for seed, turn in self.divergence.items() if turn is not None}
-        if turns:
-            seed = min(turns, key=turns.__getitem__)
-            typical = statistics.median_low(turns.values())
-            yield say(
-                "lab.diverges",
-                count=len(turns),
-                runs=len(self.runs),
-                typical=typical,
-                turn=turns[seed],
-                seed=seed,
-            )
-        else:
-            yield say("lab.never_diverges")
-        for measure, subject, before, after in self.differences:
-            about = {"name": self.names[subject[0]]}
-            if measure == "relation":
-                about = {"pair": self.pair(subject), "dimension": say(f"relation.{subject[2]}")}  # type: ignore[dict-item]
-            yield say(f"lab.differs_{measure}", before=before, after=after, **about)
-        if not self.differences:
-            yield say("lab.only_noise" if len(self.runs) >= FEWEST_RUNS else "lab.too_few_runs")
-
-    def to_json(self, language: Language) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         data = {
             "strategy": self.variant.strategy,
             "what_if": list(self.variant.what_if),
@@ -244,22 +169,12 @@ class Summary:
                 {"between": cell[:2], "dimension": cell[2], "levels": [s._asdict() for s in path]}
                 for cell, path in self.relations.items()
             ],
-            "failed_runs": sum(run.failures > 0 for run in self.runs),
-            "findings": [finding.render(language) for finding in self.findings()],
+            "failed_runs": sum(bool(run.first_failure) for run in self.runs),
         }
         if self.baseline:
             data["first_divergence"] = self.divergence
             data["differences"] = [difference._asdict() for difference in self.differences]
         return data
-
-
-def _commonest(who: str, counts: Iterable[Counter[tuple[str, str]]]) -> str:
-    total: Counter[str] = Counter()
-    for each in counts:
-        total.update(
-            {key: n for (owner, key), n in each.items() if owner == who and key not in _SPECIAL}
-        )
-    return max(sorted(total), key=total.__getitem__, default="")
 
 
 async def summaries_of(

@@ -1,7 +1,9 @@
 """A reply while it streams in: corrected as it grows, and stoppable at any moment."""
 
 import asyncio
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
 from typing import TypeVar
 
 from nbot import limits
@@ -67,7 +69,9 @@ class Draft:
         except NbotError as error:
             self.fault = error.phrase
         except Exception as error:
-            self.fault = say("model.plugin_failed", detail=one_line(repr(error), 200))
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            self.fault = say("model.plugin_failed", detail=one_line(repr(error), 200), place=place)
         if self.is_whole and not self.result.finished:
             self.result = self.corrector.correct(self._text)
         if self.is_whole and not self.result.text:

@@ -5,10 +5,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from nbot.errors import located, refuse
 from nbot.files import replacing
 from nbot.formats.assembly import resolve
-from nbot.formats.detect import is_save
+from nbot.formats.detect import check_replaceable
 from nbot.formats.exports.jsonl import as_json
 from nbot.formats.inspection import fact_phrases
 from nbot.formats.inspection import inspect as facts_about
@@ -25,18 +24,21 @@ _ROW_KINDS = ("user", "character", "narrator", "hidden", "comment", "system")
 
 def export(arguments: Namespace) -> int:
     output: Path | None = arguments.output
-    if output and output.is_file() and is_save(output):
-        with located(output):
-            raise refuse("save.exists")
+    named = (
+        n for n, (end, _) in exporting.FORMATS.items() if output and output.suffix.lower() == end
+    )
+    form = arguments.format or next(named, "jsonl")
+    if output:
+        check_replaceable(output, exporting.FORMATS[form][0])
 
     async def write() -> None:
         async with open_save(arguments.source, write=False) as store:
             story = await Story.open(store)
             if not output:
-                await exporting.export(story, arguments.format, sys.stdout, arguments.lang)
+                await exporting.export(story, form, sys.stdout, arguments.lang)
                 return
             with replacing(output) as out:
-                await exporting.export(story, arguments.format, out, arguments.lang)
+                await exporting.export(story, form, out, arguments.lang)
 
     asyncio.run(write())
     return Status.OK

@@ -136,7 +136,7 @@ def _options(command: str, name: str) -> dict[str, Any]:
         "--json": {"action": "store_true"},
         "--screenshot": {"type": Path, "metavar": "OUT.svg"},
         "--size": {"type": _size, "default": (120, 40), "metavar": "120x40"},
-        "--format": {"type": str.lower, "choices": EXPORT_FORMATS, "default": "jsonl"},
+        "--format": {"type": str.lower, "choices": EXPORT_FORMATS},
         "--output": {"type": Path, "metavar": "OUT"},
         "--runs": {"type": _count, "default": 100, "metavar": "N"},
         "--workers": {"type": _count, "metavar": "N"},

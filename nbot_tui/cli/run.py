@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from nbot.errors import NbotError
+from nbot.errors import NbotError, refuse
 from nbot.files import replacing, touching
+from nbot.formats.detect import INPUT_SUFFIXES, check_replaceable
 from nbot.formats.exports.jsonl import as_json, state_object
 from nbot.lab.printing import objects_of, text_of
 from nbot.lab.scripts import Entry, entries_of, lines_of
@@ -22,6 +23,8 @@ from nbot_tui.desk import Desk
 
 def run(arguments: Namespace) -> int:
     try:
+        if arguments.screenshot:
+            check_replaceable(arguments.screenshot, ".svg")
         with read_script(arguments.script) as entries:
             return asyncio.run(_run(arguments, entries))
     except NbotError as error:
@@ -34,6 +37,8 @@ def run(arguments: Namespace) -> int:
 def read_script(name: str) -> Iterator[Iterator[Entry]]:
     with ExitStack() as stack:
         with touching(name):
+            if Path(name).suffix.lower() in INPUT_SUFFIXES:
+                raise refuse("cli.not_a_script", name=name)
             stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
         name = "<stdin>" if name == "-" else name
         if not stream.seekable():

@@ -10,11 +10,13 @@ from rich.text import Text
 
 from nbot.errors import refuse
 from nbot.files import replacing
+from nbot.formats.detect import check_replaceable
 from nbot.formats.exports.jsonl import as_json
+from nbot.lab.findings import findings_of
 from nbot.lab.rehearsal import Moment, Rehearsal, Variant
 from nbot.lab.scripts import Entry
 from nbot.lab.summary import Summary, summaries_of
-from nbot.phrases import Phrase, say, words
+from nbot.phrases import Language, Phrase, say, words
 from nbot.session.opening import Options, known_strategy, profile_for, save_among, scene_for
 from nbot.settings import STUB
 from nbot.storage.save_file import check_free, open_save, write_save
@@ -31,6 +33,8 @@ def simulate(arguments: Namespace) -> int:
     with read_script(arguments.script) as entries:
         script = list(entries)
     options = options_from(arguments, strategy=None)
+    if arguments.report:
+        check_replaceable(arguments.report, ".html")
     if options.save:
         check_free(options.save)
         if arguments.runs > 1:
@@ -44,15 +48,20 @@ def simulate(arguments: Namespace) -> int:
         with replacing(arguments.report) as out:
             out.write(report_page(title, summaries, notes, options.language))
     if arguments.json:
-        show(as_json({"variants": [each.to_json(options.language) for each in summaries]}))
+        show(as_json({"variants": [_variant_object(each, options.language) for each in summaries]}))
     else:
         console = Console(highlight=False)
+        console.print(Text(words(options.language, "lab.report", title=title) + "\n", "bold"))
         for summary in summaries:
             console.print(Text(summary.title().render(options.language), "bold underline"))
             console.print(summary_view(summary, options.language))
         console.print(Text("\n".join(note.render(options.language) for note in notes), "dim"))
-    failed = any(run.failures for summary in summaries for run in summary.runs)
+    failed = any(run.first_failure for summary in summaries for run in summary.runs)
     return Status.FAILED if failed else Status.OK
+
+
+def _variant_object(summary: Summary, language: Language) -> dict[str, object]:
+    return summary.to_json() | {"findings": [f.render(language) for f in findings_of(summary)]}
 
 
 async def _rehearse(

@@ -87,7 +87,9 @@ class Form(Dialog):
         return {name: clean(v).strip() if isinstance(v, str) else v for name, v in found.items()}
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        event.input.value = clean(event.value)
+        # From the field, not the event: with keys that arrive together, the event is stale.
+        if (cleaned := clean(event.input.value)) != event.input.value:
+            event.input.value = cleaned
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
         if (cleaned := clean(event.text_area.text)) != event.text_area.text:

@@ -12,6 +12,7 @@ from nbot.errors import located, refuse
 from nbot.files import path_from, replacing
 from nbot.formats.detect import read_document
 from nbot.formats.scene_writer import scene_text
+from nbot.lab.replay import without_drift
 from nbot.phrases import Phrase, say
 from nbot.session.commands.adjusting import restage
 from nbot.session.opening import free_path
@@ -22,7 +23,7 @@ from nbot_tui.look import fitted, plain
 from nbot_tui.screens import story_forms as forms
 from nbot_tui.screens.dialog import Confirm, Dialog, ListDialog
 from nbot_tui.screens.file_picker import FilePicker
-from nbot_tui.screens.form import ask
+from nbot_tui.screens.form import Field, Form, Values
 from nbot_tui.screens.relations import RelationsDialog
 
 _LABEL_WIDTH = 26
@@ -95,18 +96,14 @@ class SetUpDialog(ListDialog[Part]):
                 for n in scene.plot
             ),
             add("form.add_plot", partial(forms.plot_form, scene, keep)),
-            row(
-                say("form.save_scene"),
-                "",
-                Part(
-                    lambda: ask(
-                        say("form.save_scene"),
-                        self._write,
-                        str(free_path(Path(), scene.title, ".toml")),
-                    )
-                ),
-            ),
+            row(say("form.save_scene"), "", Part(self._save_form)),
         ]
+
+    def _save_form(self) -> Form:
+        choices = {each: say(f"form.relations_{each}") for each in ("as_set", "now")}
+        path = free_path(Path(), self.state.premise.title, ".toml")
+        fields = [Field("file", str(path)), Field("relations", "as_set", choices)]
+        return Form(say("form.save_scene"), fields, self._write)
 
     async def choose(self, item: Part) -> None:
         self.app.push_screen(item.dialog())
@@ -122,9 +119,11 @@ class SetUpDialog(ListDialog[Part]):
 
         await self._keep(with_files(scene_of(self.state), paths))
 
-    async def _write(self, typed: str) -> None:
+    async def _write(self, values: Values) -> None:
         """Over an existing scene file, its comments stay; any other file is left alone."""
-        scene, path = scene_of(self.state), path_from(typed or ".", Path())
+        scene, path = scene_of(self.state), path_from(values["file"] or ".", Path())
+        if values["relations"] == "as_set":
+            scene = await without_drift(self.session.story)
         old = read_document(path) if path.exists() else None
         if old and old.kind != "scene":
             with located(path):

@@ -77,3 +77,8 @@ def test_export_never_writes_over_a_save_or_unasked_over_a_file(nbot):
     assert nbot("export", "s.nbot", "-o", "s.nbot").status == 2
     assert "already exists" in nbot("run", "s.nbot", script="/export html a.md").err
     assert nbot("export", "s.nbot", "--format", "MD").out == Path("a.md").read_text("utf-8")
+
+
+async def test_a_stressed_word_stays_in_its_dialogue(table):
+    await table.play("/as ann *sighs* It is *not* an answer.")
+    assert "@ANN\n(sighs)\nIt is *not* an answer.\n" in await table.export("fountain")

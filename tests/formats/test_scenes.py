@@ -7,8 +7,9 @@ from nbot.formats.assembly import assemble
 from nbot.formats.scene_writer import scene_text
 from nbot.formats.scenes import bundled_scenes
 from nbot.group import GroupManager
+from nbot.lab.replay import without_drift
 from nbot.settings import Settings
-from nbot.story.staging import scene_of
+from nbot.story.staging import scene_of, without
 from tests.support.cards import png, v2
 from tests.support.table import objects
 
@@ -72,7 +73,7 @@ async def test_the_set_up_is_written_back_with_its_comments(load, seat):
     await table.play("/relation tom zoë trust 55", "/set token_budget 9000")
     scene = scene_of(table.state)
     text = scene_text(scene, scene.source)
-    for comment in ("# My inn.", "# The captain.", "55.0  # They go way back."):
+    for comment in ("# My inn.", "# The captain.", "55  # They go way back."):
         assert comment in text
     assert "card" not in tomllib.loads(text)["cast"][1]
     assert load(text).model_dump(exclude={"source"}) == scene.model_dump(exclude={"source"})
@@ -102,3 +103,62 @@ def test_a_groups_file_is_a_starting_set_up(nbot, write):
     assert objects(out)[-1]["relations"]["tom::小红"]["rivalry"] == 33
     assert "Tom keeps bees" in out
     assert "小红, who joins as a placeholder" in err
+
+
+COMMENTED = """title = "Wake"
+language = "en"
+
+[config]
+speaker_strategy = "natural"
+
+# The widow.
+[[cast]]
+name = "Mags Pen"
+lines = [
+  "It was in the dresser.",  # a lie
+]
+
+# The elder.
+[[cast]]
+name = "Tom"
+
+# The younger.
+[[cast]]
+name = "Will"
+
+# He has no idea.
+[[feelings]]
+who = "Mags Pen"
+about = "Will"
+affection = 80
+# The end.
+"""
+
+
+def test_writing_back_changes_only_what_changed(load):
+    scene = load(COMMENTED)
+    assert scene_text(scene, COMMENTED) == COMMENTED
+    mags = scene.cast[0].model_copy(update={"lines": (*scene.cast[0].lines, "Sit.")})
+    scene = without(scene.model_copy(update={"cast": (mags, *scene.cast[1:])}), "tom")
+    wanted = COMMENTED.replace('\n# The elder.\n[[cast]]\nname = "Tom"\n', "")
+    assert scene_text(scene, COMMENTED) == wanted.replace("# a lie\n", '# a lie\n  "Sit.",\n')
+
+
+async def test_the_set_up_can_be_written_without_what_play_has_changed(table):
+    await table.play("/relation ann bob trust 40", "/as ann Thank you, Bob.")
+    assert table.state.relation("ann", "bob", "trust") > 40
+    (relation,) = (await without_drift(table.story)).relations
+    assert (relation.trust, relation.affection) == (40, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('[[cast]]\nname = "A"\n[plot]\nid = "x"', "double brackets: [[plot]]"),
+        ("[[cast]]\nname = “A”", "`name = “A”`"),
+        ('[[cast]]\nName = "A"', 'Did you mean "name"'),
+        ('[[cast]]\nname = "Ann"\ntalkativeness = 7', "cast[0] (Ann): talkativeness"),
+    ],
+)
+def test_a_writers_slips_get_the_fix(nbot, write, text, advice):
+    assert advice in nbot("inspect", write("s.toml", text)).err

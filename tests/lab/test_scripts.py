@@ -120,3 +120,15 @@ def test_a_session_with_a_model_replays_from_its_exported_script(nbot, server):
     flags = Path("a.txt").read_text().split("\n")[1].split("SCENE.toml")[1].split()
     assert nbot("run", "a.txt", "a.toml", *flags, "--save", "b.nbot").status == 0
     assert nbot("export", "b.nbot").out == nbot("export", "a.nbot").out
+
+
+def test_a_whole_name_needs_no_quotes(nbot):
+    script = "/as Tom Reed The anvil.\n/expect unaware Mara Quill anvil"
+    result = nbot("run", script=script)
+    assert (result.status, "Tom Reed: The anvil." in result.out) == (1, True)
+
+
+@pytest.mark.parametrize(("pair", "status"), [("tom mara", 0), ("mara tom", 1)])
+def test_a_feeling_can_be_expected(nbot, pair, status):
+    script = f"/feel tom mara affection +30\n/expect feeling {pair} affection >=75"
+    assert nbot("run", script=script).status == status

@@ -109,3 +109,17 @@ def test_a_difference_counts_only_beyond_three_standard_errors(steps, reported):
         return Summary(Variant("natural", ()), range(5), runs, baseline)
 
     assert bool(summary(steps, summary([0] * 5)).differences) is reported
+
+
+def test_a_what_if_without_its_slash_is_refused(nbot):
+    assert "starts with a slash" in nbot("simulate", "--what-if", "mute tom", script="/go").err
+
+
+def test_findings_lead_with_the_largest_difference_and_name_feelings_and_failures(nbot):
+    script = "/feel tom mara affection +30\n/go 30\n/expect says tom walrus"
+    flags = ("--json", "--runs", 8, "--workers", 1, "--what-if", "/mute tom")
+    findings = objects(nbot("simulate", *flags, script=script).out)[0]["variants"][1]["findings"]
+    assert findings[1].startswith("The share of Tom Reed goes from")
+    assert not any("longest silence of Tom" in each for each in findings)
+    assert "one-sided affection of +30" in findings[-2]
+    assert "script.txt:3: expected says tom walrus" in findings[-1]

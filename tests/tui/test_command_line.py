@@ -91,3 +91,35 @@ def test_settings_take_any_letter_case_and_leave_request_fields_alone(write):
     assert (settings.lang, settings.theme) == ("zh", "river")
     assert settings.config == {"speaker_strategy": "random"}
     assert settings.profiles["p"].extra == {"level": "High"}
+
+
+def test_no_output_replaces_a_scene_or_a_card(nbot, write):
+    nbot("run", "--save", "s.nbot", script="/go")
+    for name, text in (("mine.toml", "[[cast]]\nname = 'A'"), ("a.json", '{"char_name": "A"}')):
+        path = write(name, text)
+        assert nbot("export", "s.nbot", "--format", "md", "-o", name).status == 2
+        assert nbot("simulate", "--report", name, script="/go").status == 2
+        assert nbot("run", "--screenshot", name, script="/go").status == 2
+        assert path.read_text() == text
+
+
+def test_the_outputs_name_chooses_the_format_and_an_old_export_is_replaced(nbot, write):
+    nbot("run", "--save", "s.nbot", script="/go")
+    page = write("page.HTML", "old")
+    nbot("export", "s.nbot", "-o", page)
+    assert page.read_text("utf-8").startswith("<!doctype html>")
+
+
+def test_a_scene_in_the_scripts_place_is_refused(nbot, write):
+    assert "not a script" in nbot("simulate", write("s.toml", "[[cast]]\nname = 'A'")).err
+
+
+def test_a_broken_settings_line_is_not_quoted_back(nbot, write):
+    write("home/config.toml", "api_key = sk-secret")
+    result = nbot("run", script="")
+    assert ("line 1" in result.err, "sk-secret" in result.err) == (True, False)
+
+
+def test_a_plug_ins_exception_names_its_line(nbot, write):
+    write("oops.py", "class R:\n def __init__(s, p): pass\n def reply(s, r): raise KeyError(1)")
+    assert "KeyError(1), at oops.py:3" in nbot("run", "--responder", "oops:R", script="/go").err

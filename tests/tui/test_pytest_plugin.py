@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.table import TRIO
 
 
@@ -39,3 +41,12 @@ def test_the_plug_in_loads_nothing_of_the_engine():
     ).stdout.split()
     assert "pytest" in loaded
     assert not {"nbot", "textual", "pydantic"} & set(loaded)
+
+
+def test_a_slip_in_a_fixtures_arguments_fails_the_test(nbot_play, nbot_snapshot):
+    with pytest.raises(pytest.fail.Exception, match=r"missing\.txt"):
+        nbot_play("missing.txt")
+    with pytest.raises(pytest.fail.Exception, match="Unknown key 'return key'"):
+        nbot_snapshot("", press=["F2", "ctrl+r", "plus", "return key"])
+    with pytest.raises(pytest.fail.Exception, match="columns, rows"):
+        nbot_snapshot("", size="80x24")

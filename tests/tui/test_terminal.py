@@ -110,3 +110,16 @@ def test_no_color_draws_no_colour():
         cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
         colours = {colour for cell in cells for colour in (cell.fg, cell.bg)} - {"default"}
         assert all(colour[:2] == colour[2:4] == colour[4:] for colour in colours)
+
+
+def test_keys_that_arrive_together_reach_a_form_in_order():
+    with Terminal(NBOT) as terminal:
+        terminal.wait_for("Say something")
+        terminal.send("\x06")  # Ctrl+F
+        terminal.wait_for("^S")
+        terminal.send("小明 Maggie")
+        terminal.wait_for("小明 Maggie")
+        for key in "12":
+            terminal.idle(0.2)
+            terminal.send(key)
+        terminal.wait_for("小明 Maggie12")

@@ -12,6 +12,8 @@ from nbot.text import one_line
 _INVISIBLE = "\u200b"
 # Notes, boneyard, and what would start another element. Fountain has no escape for these.
 _SPECIAL = re.compile(r"^(?=[(.@!~#=>])|(?<=\[)(?=\[)|(?<=/)(?=\\\*)|(?<=\*)(?=/)|(?<=\^)$")
+_STRESS = re.compile(r"(?<=[A-Za-z,] )\*([A-Za-z'’]+)\*(?= [a-z]|[.,!?])")
+_STRESS_MARK = "\x01"  # No stored text holds a control character.
 _QUOTES = '"“”「」 '
 
 
@@ -21,8 +23,11 @@ def _literal(text: str) -> str:
 
 def _dialogue(text: str) -> Iterator[str]:
     for line in text.split("\n"):
-        for style, part in styled(line):
-            if part := _literal(part.strip(_QUOTES) if style == "speech" else part):
+        # Asterisks in the middle of a sentence are a stress, not a direction.
+        for style, part in styled(_STRESS.sub(rf"{_STRESS_MARK}\1{_STRESS_MARK}", line)):
+            if part := _literal(part.strip(_QUOTES) if style == "speech" else part).replace(
+                _STRESS_MARK, "*"
+            ):
                 yield f"({part})" if style == "action" else part
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nbot.session.session import Session
 
 _WORD = re.compile(r"""\s*(?:"([^"]*)"|“([^”]*)”|「([^」]*)」|'([^']*)'(?!\S)|(\S+))\s*""")
+_WORDS_A_NAME = 6
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})")
 
 Choices = Collection[str] | Callable[[StoryState], Collection[str]]
@@ -102,11 +103,21 @@ class Arguments:
 
     def who(self, *others: str, last: bool = False) -> str:
         """A member of the cast, or one of `others`. The last argument needs no quotes."""
-        typed = (self.phrase() if last else self.word()).lstrip("@＠")
+        typed = (self.phrase() if last else self._name()).lstrip("@＠")
         found = self._state.everyone.find(typed) or (NARRATOR if fold(typed) == NARRATOR else "")
         if found in self._state.cast or found in others:
             return found
         raise unknown("noun.character", typed, [*self._state.cast, *others])
+
+    def _name(self) -> str:
+        """One word; or a whole name that lacks its quotes, if no word of it is someone else's."""
+        find, words = self._state.everyone.find, self.remaining[:1000].split()
+        for count in range(min(len(words), _WORDS_A_NAME), 1, -1):
+            parts = [words[0].lstrip("@＠"), *words[1:count]]
+            if (who := find(" ".join(parts))) and {*map(find, parts)} <= {who, None}:
+                self.remaining = "".join(self.remaining.split(maxsplit=count)[count:])
+                return who
+        return self.word()
 
     def choice(self, what: str, known: Collection[str]) -> str:
         typed = self.word()
