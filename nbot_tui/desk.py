@@ -96,7 +96,7 @@ class Desk:
         model = Command("model", self._model_command)
         self.session.commands.add(export_command(self.language), theme, model, EXPECT, RECORD)
         if options.interactive and self.path:
-            _remember_last(self.path)
+            remember_last(self.path)
 
     async def switch(self, *files: Path | str, scene: Scene | None = None) -> None:
         """Go to another story. The flags that described the first one do not follow."""
@@ -176,7 +176,7 @@ def _last_save() -> Path | None:
     return next(iter(saves()), None)
 
 
-def _remember_last(path: Path) -> None:
+def remember_last(path: Path) -> None:
     with suppress(OSError, ValueError, NbotError):  # The newest save is a fair second guess.
         _pointer().parent.mkdir(parents=True, exist_ok=True)
         _pointer().write_text(str(path.resolve()), "utf-8")

@@ -45,9 +45,14 @@ class Director:
         return bool(self._waiting) or self._lock.locked()
 
     @property
+    def waiting(self) -> list[str]:
+        """What was typed during the entry being played."""
+        return [job.typed for job in self._waiting if job.typed]
+
+    @property
     def unsent(self) -> list[str]:
         """What was typed and is not in the story yet."""
-        return list(filter(None, [self._unsaved, *(job.typed for job in self._waiting)]))
+        return list(filter(None, [self._unsaved, *self.waiting]))
 
     def play(self, entry: str, *, typed: bool = False) -> None:
         """An entry given during a reply waits its turn."""

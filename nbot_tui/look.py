@@ -14,7 +14,7 @@ from textual.theme import Theme
 from nbot.names import NARRATOR, USER
 from nbot.phrases import Phrase
 from nbot.story.state import StoryState
-from nbot.text import clean, one_line
+from nbot.text import clean, is_unspaced, one_line
 from nbot_tui.desk import Desk
 from nbot_tui.themes import Palette
 
@@ -59,6 +59,11 @@ class Look:
 def plain(text: str, style: str = "") -> Content:
     content = Content(clean(text).expandtabs(4))
     return content.stylize(style) if style else content
+
+
+def marked(mark: str, text: str, style: str) -> Content:
+    """Lines wrap at spaces, so before Chinese a space would leave the mark alone on its row."""
+    return plain(mark + " " * (not is_unspaced(text)) + text, style)
 
 
 def stacked(*lines: Content) -> Content:

@@ -106,11 +106,12 @@ class Snapshot:
 
 def _key_name(typed: str) -> str:
     """Textual presses an unknown key without complaint, and the test would check nothing."""
-    from textual.keys import Keys, key_to_character
+    from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
     key = typed.lower() if len(typed) > 1 else typed
     last = key.rpartition("+")[2]
-    if len(key) != 1 and last not in list(Keys) and not (last and key_to_character(last)):
+    named = last in (*Keys, *REPLACED_KEYS) or (last and key_to_character(last))
+    if len(key) != 1 and not named:
         pytest.fail(f'Unknown key {typed!r}. Keys are named like "a", "enter", "f2" or "ctrl+r".')
     return key
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbot.names import Named, Roster
+from nbot.names import Named, Roster, roster_from
 from tests.support.table import scene_with
 
 ROSTER = Roster(

@@ -1,5 +1,6 @@
 """What is the same for every speaker: the scene and the cards, with their macros filled in."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,15 +89,21 @@ class Stage:
     @cached_property
     def full_cards(self) -> str:
         """Everyone's whole card, or nothing if they would crowd out the history."""
-        cards = "\n\n".join(
-            f"{self.cards[who]}\n{self.voices.get(who, '')}".strip() for who in self.cast
-        )
+        cards = self._whole_cards()
         return cards if estimate_tokens(cards) <= FULL_CARDS_SHARE * self._prompt_tokens else ""
+
+    @property
+    def budget_for_full_cards(self) -> int:
+        needed = estimate_tokens(self._whole_cards()) / FULL_CARDS_SHARE + self.reply_tokens
+        return math.ceil(needed / 1000) * 1000
+
+    def _whole_cards(self) -> str:
+        return "\n\n".join(f"{self.cards[w]}\n{self.voices.get(w, '')}".strip() for w in self.cast)
 
     @cached_property
     def short_cards(self) -> str:
         lines = [
-            cast_line(m.name, one_line(m.description, _SHORT_CHARS), one_line(m.personality, 60))
+            cast_line(m.name, self._gist(m), one_line(m.personality, 60))
             for m in self.cast.values()
         ]
         if estimate_tokens("\n".join(lines)) > SHORT_CARDS_SHARE * self._prompt_tokens:
@@ -137,6 +144,12 @@ class Stage:
     @property
     def _prompt_tokens(self) -> int:
         return self.config.token_budget - self.reply_tokens
+
+    def _gist(self, member: Character) -> str:
+        """The start of a description, less any sample dialogue that the card keeps there."""
+        lines = member.description.splitlines()
+        prose = [line for line in lines if not self.everyone.find(line[:200].partition(":")[0])]
+        return one_line(" ".join(prose), _SHORT_CHARS)
 
     def _card(self, member: Character) -> str:
         parts = {

@@ -14,6 +14,7 @@ from nbot.formats.scenes import bundled_scenes, language_of, scene_from
 from nbot.group.models import GroupConfig
 from nbot.names import short_name
 from nbot.phrases import Phrase, say
+from nbot.profiles import Character
 from nbot.settings import Settings, settings_path
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 from nbot.text import fold, one_line
@@ -87,12 +88,22 @@ def assemble(
     return validated(Scene, fields | {"user": fields.get("user") or settings.user})
 
 
+def _stands_in_for(member: Character, card: Character) -> bool:
+    has_only_a_name = member.model_dump(exclude_defaults=True).keys() == {"id", "name"}
+    return has_only_a_name and fold(member.name) == fold(card.name)
+
+
 def with_files(scene: Scene, paths: Sequence[Path]) -> Scene:
     """The scene with more cards and lorebooks."""
     cast, lore = list(scene.cast), list(scene.lore)
     for path in paths:
         if (document := read_document(path)).kind == "lorebook":
             lore += document.content
+            continue
+        card = read_card(path).character
+        if placeholder := next((m for m in cast if _stands_in_for(m, card)), None):
+            filled = validated(Character, card.model_dump() | {"id": placeholder.id})
+            cast[cast.index(placeholder)] = filled
         else:
-            cast.append(with_unique_id(read_card(path).character, [member.id for member in cast]))
+            cast.append(with_unique_id(card, [member.id for member in cast]))
     return validated(Scene, dict(scene, cast=cast, lore=lore))

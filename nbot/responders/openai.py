@@ -29,6 +29,7 @@ class OpenAIResponder:
         self._profile = profile
         self._server = Server(profile)
         self._length_field = "max_tokens"
+        self._advised = False
         self._refused_fields: set[str] = set()
 
     async def aclose(self) -> None:
@@ -39,6 +40,10 @@ class OpenAIResponder:
 
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
         retries = adaptations = 0
+        stage, shared = request.stage, self.sizing.layout == "shared"
+        if shared and not stage.full_cards and len(stage.cast) > 1 and not self._advised:
+            self._advised = True
+            yield Remark(say("model.cards_too_large", budget=stage.budget_for_full_cards))
         while True:
             prompt, started = build_prompt(request, self.sizing), False
             try:

@@ -18,6 +18,7 @@ from nbot.settings import ModelProfile
 from nbot.text import clean
 
 CONNECT_SECONDS = 10
+SETTLING_SECONDS = (0.15, 2.0)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -26,6 +27,7 @@ class Server:
         if not profile.base_url:
             raise refuse("model.no_address")
         self._profile = profile
+        self._settled_at = 0.0
         self._key = os.environ.get(profile.api_key_env, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise refuse("model.bad_key", variable=profile.api_key_env)
@@ -52,9 +54,11 @@ class Server:
 
     async def stream(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
         clock = asyncio.get_running_loop().time
+        await asyncio.sleep(self._settled_at - clock())
         # Comments and empty deltas keep a connection alive, but they are not progress.
         deadline = clock() + self._profile.first_token_timeout
         request = self._client.build_request("POST", "chat/completions", json=body)
+        gap = last = 0.0
         with self._faults():
             async with asyncio.timeout_at(deadline):
                 response = await self._client.send(request, stream=True)
@@ -78,10 +82,17 @@ class Server:
                         raise fault_from(200, document, "", self._key)
                     finished |= any(c.get("finish_reason") for c in document.get("choices") or ())
                     for chunk in self._chunks(document):
+                        gap, last = clock() - (last or clock()), clock()
                         yield chunk
                         deadline = clock() + self._profile.stall_timeout
                 if event is None and not finished:
                     raise ServerFault(say("model.cut_off"), passing=True)
+            except (GeneratorExit, asyncio.CancelledError):
+                # llama.cpp sees a hang-up a token or two later. A request that came sooner would
+                # get another slot, with none of the prompt cached.
+                shortest, longest = SETTLING_SECONDS
+                self._settled_at = clock() + min(longest, shortest + 3 * gap)
+                raise
             finally:
                 await response.aclose()
 

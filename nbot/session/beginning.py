@@ -8,6 +8,7 @@ from nbot.character.runtime import CharacterRuntime
 from nbot.character.stage import scope_of
 from nbot.names import NARRATOR
 from nbot.phrases import say
+from nbot.session.events import Events, Saved
 from nbot.session.lines import hand_written
 from nbot.storage.in_memory import InMemoryStore
 from nbot.story.nodes import Change, Message, Node
@@ -28,11 +29,18 @@ def planted(scene: Scene, *, seed: int, clock: Clock, time: int, utc_offset: int
 
 async def begin(store: InMemoryStore) -> Story:
     story = await Story.open(store)
-    if openings := _openings(story.state, store.head.time):
+    if story.state.cast and (openings := _openings(story.state, store.head.time)):
         story.begin_entry()
         await add_versions(story, store, openings, 0, store.head.time)
         store.steps, store.position = [store.head.id], 0  # The opening cannot be undone.
     return story
+
+
+async def late_opening(story: Story, time: int) -> Events:
+    """A story begun with no cast tells its opening once somebody is there to hear it."""
+    if not story.head.number and story.state.premise.opening.strip() and story.state.cast:
+        (opening,) = _openings(story.state, time)
+        yield Saved(await story.record("message", time, message=opening))
 
 
 async def add_versions(

@@ -51,6 +51,8 @@ class Session:
     def play(self, typed: str) -> Events:
         """One entry. Bad input raises InputError before anything has changed."""
         typed = clean(typed).strip()
+        if typed.startswith("／") and self.commands.is_named_in(typed):  # From a Chinese keyboard.
+            typed = f"/{typed[1:]}"
         return self.perform(lambda: self._dispatch(typed), typed)
 
     async def perform(self, action: Callable[[], Events], typed: str = "") -> Events:

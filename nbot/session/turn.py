@@ -11,6 +11,7 @@ from nbot.group.cross_talk import called_on
 from nbot.names import NARRATOR, USER
 from nbot.phrases import say
 from nbot.session import planning
+from nbot.session.beginning import late_opening
 from nbot.session.events import Events, Notice, Saved
 from nbot.session.lines import hand_written, turn_start
 from nbot.session.reply import Reply, all_at_once
@@ -41,6 +42,8 @@ class Turn:
         self, text: str = "", *, whisper_to: str = "", force: Sequence[str] = ()
     ) -> Events:
         """The user's line, if there is one, and everything that follows from it."""
+        async for opening in late_opening(self.story, self.time):
+            yield opening
         yield await self._begin(text, whisper_to, force)
         self.queue = self.plan_speakers()
         for notice in self._notices():

@@ -18,6 +18,7 @@ from nbot.storage.save_file import check_free, open_save, write_save
 from nbot.story.story import Story
 from nbot_tui.cli.flags import options_from
 from nbot_tui.cli.output import Status, progress_bar, show, tell
+from nbot_tui.desk import remember_last
 
 _ROW_KINDS = ("user", "character", "narrator", "hidden", "comment", "system")
 
@@ -62,6 +63,7 @@ def import_(arguments: Namespace) -> int:
             import_chat(arguments.chat, options_from(arguments), notices, progress)
         )
         write_save(arguments.save, result.store)
+    remember_last(arguments.save)
     state = asyncio.run(Story.open(result.store)).state
     if result.undated:
         notices.append(say("cli.undated", count=result.undated))

@@ -96,17 +96,25 @@ def _parsers(language: Language) -> tuple[ArgumentParser, dict[str, ArgumentPars
             "epilog": words(language, f"cli.examples_{name}"),
             "formatter_class": RawDescriptionHelpFormatter,
             "allow_abbrev": False,
+            "add_help": False,
         }
 
-    parser = ArgumentParser("nbot", **described("nbot"))
-    parser.add_argument("--version", action="version", version=f"nbot {__version__}")
+    def translated(parser: ArgumentParser) -> ArgumentParser:
+        parser._positionals.title = words(language, "cli.arguments")
+        parser._optionals.title = words(language, "cli.options")
+        parser.add_argument("-h", "--help", action="help", help=words(language, "cli.help"))
+        return parser
+
+    parser = translated(ArgumentParser("nbot", **described("nbot")))
+    version, about = f"nbot {__version__}", words(language, "cli.version")
+    parser.add_argument("--version", action="version", version=version, help=about)
     choices = parser.add_subparsers(metavar="COMMAND")
     commands = {}
     for name, (handler, *wanted) in _COMMANDS.items():
         command = choices.add_parser(
             name, help=words(language, f"cli.about_{name}"), **described(name)
         )
-        command.set_defaults(handler=f"nbot_tui.cli.{handler}")
+        translated(command).set_defaults(handler=f"nbot_tui.cli.{handler}")
         for each in (*wanted, "--lang"):
             key = _OWN_HELP.get((name, each)) or each.strip("-").replace("-", "_")
             about = words(language, f"cli.{key}")

@@ -54,8 +54,14 @@ class BranchesDialog(ListDialog[int]):
             + plain(twig, "$text-muted")
             + self.look.say("app.turn_range", "bold", first=first.turn, last=tip.turn)
             + plain("  ")
+            + (self._you_are_here() if branch.tip == self._here != store.head.id else Content())
             + stacked(*map(self._line, telling))
         )
+
+    def _you_are_here(self) -> Content:
+        return self.look.say(
+            "app.you_are_at", "$accent", turn=self.session.story.head.turn
+        ) + plain("  ")
 
     def _line(self, node: Node) -> Content:
         if message := node.message:

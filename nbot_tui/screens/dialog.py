@@ -16,6 +16,7 @@ from nbot.phrases import Phrase
 from nbot_tui.look import plain
 from nbot_tui.widgets.hosted import Hosted
 from nbot_tui.widgets.key_bar import KeyBar
+from nbot_tui.widgets.notices import notice_line
 
 Item = TypeVar("Item")
 Action = Callable[[], Awaitable[Any]]
@@ -46,8 +47,7 @@ class Dialog(Hosted, ModalScreen[None]):
     def tell(self, phrase: Phrase | None, *, error: bool = False) -> None:
         self._message.display = bool(phrase)
         if phrase:
-            text = ("✗ " if error else "• ") + self.look.words(phrase)
-            self._message.update(plain(text, "$error" if error else "$accent"))
+            self._message.update(notice_line(self.look.words(phrase), error))
 
     async def attempt(self, action: Action, *, quietly: bool = False) -> bool:
         """Bad input is shown here, and the dialog stays as it was."""

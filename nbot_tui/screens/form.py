@@ -50,6 +50,7 @@ class Form(Dialog):
     ) -> None:
         super().__init__()
         self.heading, self._fields, self._submit = heading, fields, submit
+        self._discardable: Values = {}
         self.entries: dict[str, Input | TextArea | _Choice] = {}
 
     def body(self) -> ComposeResult:
@@ -62,6 +63,10 @@ class Form(Dialog):
                             self.look.say(field.label or f"form.{field.name}"), classes="label"
                         )
                     yield entry
+        self.call_later(self._note_start)
+
+    def _note_start(self) -> None:
+        self._discardable = self.values
 
     def _entry(self, field: Field) -> Input | TextArea | _Choice:
         if isinstance(field.kind, Mapping):
@@ -103,7 +108,22 @@ class Form(Dialog):
 
     async def action_submit(self) -> None:
         if await self.attempt(lambda: self._submit(self.values)):
-            self.action_close()
+            super().action_close()
+
+    def action_close(self) -> None:
+        """Typing in a form of several fields is discarded only at the second Esc."""
+        if len(self._fields) > 1 and self.values != self._discardable:
+            self._discardable = self.values
+            self.tell(say("form.unsaved"))
+        else:
+            super().action_close()
+
+    def tell(self, phrase: Phrase | None, *, error: bool = False) -> None:
+        """A problem names its field as the form labels it."""
+        labels = {field.name: field.label or say(f"form.{field.name}") for field in self._fields}
+        if phrase and phrase.key == "general.at" and (place := phrase.values["place"]) in labels:
+            phrase = say("general.at", place=labels[place], problem=phrase.values["problem"])
+        super().tell(phrase, error=error)
 
 
 def ask(

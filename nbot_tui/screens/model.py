@@ -121,4 +121,5 @@ class ModelDialog(ListDialog[Offer]):
             )
             for who in (*self.state.cast, NARRATOR)
         ]
-        self.app.push_screen(Menu(say("app.assign_to", name=item.name), items))
+        name = say("app.stub") if item.name == STUB else item.name
+        self.app.push_screen(Menu(say("app.assign_to", name=name), items))

@@ -19,7 +19,7 @@ from nbot.session.lines import role_of
 from nbot.settings import STUB
 from nbot.story.nodes import Message
 from nbot.story.scene import Scene
-from nbot_tui.look import plain
+from nbot_tui.look import fitted, plain
 from nbot_tui.screens import DESTINATIONS
 from nbot_tui.widgets.activity import Activity
 from nbot_tui.widgets.composer import Composer
@@ -132,6 +132,7 @@ class StoryScreen(Hosted, Screen[None]):
                 self.notices.tell(phrase)
             case Failure(phrase):
                 await self.transcript.show_live(None)
+                self.notices.forget("model.retrying")
                 self.notices.tell(
                     say("app.failed", problem=phrase) if self.session.turn else phrase, error=True
                 )
@@ -162,8 +163,7 @@ class StoryScreen(Hosted, Screen[None]):
         self.call_later(fail)
 
     async def _show_state(self) -> None:
-        title = plain(self.state.premise.title or "nbot", "bold $foreground")
-        self._frame.border_title = title + plain(" · ") + self.look.say(self.host.desk.voice_label)
+        self._show_title()
         self.queue.show(self.composer.text)
         await self.relations.reload()
         self._plot.display = bool(self.state.plot)
@@ -171,9 +171,21 @@ class StoryScreen(Hosted, Screen[None]):
         self._time.refresh()
         self._show_activity()
 
+    def _show_title(self) -> None:
+        """A long title gives way to who speaks for the cast."""
+        voice = plain(" · ") + self.look.say(self.host.desk.voice_label)
+        room = max(12, (self._frame.size.width or 200) - voice.cell_length - 4)
+        title = fitted(self.state.premise.title or "nbot", room).rstrip()
+        self._frame.border_title = plain(title, "bold $foreground") + voice
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_title)
+
     def _show_activity(self) -> None:
         is_model = self.session.voices.default.profile.responder != STUB
-        text = " · ".join(map(self.look.words, self._activity.phrases(with_speed=is_model)))
+        text = " · ".join(
+            map(self.look.words, self._activity.phrases(self.director.waiting, with_speed=is_model))
+        )
         if text != self._activity_text:
             self._activity_text, self.composer.border_title = text, plain(text)
 
@@ -183,7 +195,15 @@ class StoryScreen(Hosted, Screen[None]):
         if text[0] == "/" and text[1:].lower() in _SCREEN_COMMANDS:
             self.action_open(text[1:].lower())
             return
-        self.director.play(text, typed=True)
+        # A command on a later line stays a command: a whisper must never be said aloud.
+        entries: list[list[str]] = []
+        for line in text.split("\n"):
+            if not entries or self.session.commands.is_named_in(line):
+                entries.append([])
+            entries[-1].append(line)
+        for lines in entries:
+            self.director.play("\n".join(lines), typed=True)
+        self._show_activity()
         self.call_later(self.transcript.show_place, None)
 
     def on_text_area_changed(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nbot.phrases import Phrase, say
 from nbot.responders.protocol import Usage
 from nbot.session.events import Event, Progress, Speaking, Writing
-from nbot.text import estimate_tokens
+from nbot.text import estimate_tokens, one_line
 
 _SHORTEST_MEASURE = 0.3
 
@@ -44,7 +44,7 @@ class Activity:
     def end(self) -> None:
         self.name, self.progress = "", None
 
-    def phrases(self, *, with_speed: bool) -> list[Phrase]:
+    def phrases(self, waiting: list[str], *, with_speed: bool) -> list[Phrase]:
         found = []
         if self.progress and self.progress.total > 1:
             found.append(
@@ -55,7 +55,10 @@ class Activity:
         elif self.name:
             key = "app.thinking" if self._thinking else "app.waiting"
             found.append(say(key, name=self.name, seconds=int(time.monotonic() - self._asked)))
-        if with_speed and self.speed:
+        if waiting and self.name:
+            key = "app.queued_many" if waiting[1:] else "app.queued"
+            found.append(say(key, count=len(waiting), text=one_line(waiting[0][:200], 20)))
+        elif with_speed and self.speed:
             found.append(say("app.speed", speed=self.speed))
         if self.usage and not self.name:
             found.append(

@@ -1,12 +1,17 @@
 """The lines above the composer that say what went wrong, or what a command did."""
 
+from textual.content import Content
 from textual.widgets import Static
 
 from nbot.phrases import Phrase
-from nbot_tui.look import plain, stacked
+from nbot_tui.look import marked, stacked
 from nbot_tui.widgets.hosted import Hosted
 
 NOTICES_SHOWN = 3
+
+
+def notice_line(text: str, error: bool) -> Content:
+    return marked("✗", text, "$error") if error else marked("•", text, "$accent")
 
 
 class Notices(Hosted, Static):
@@ -19,17 +24,14 @@ class Notices(Hosted, Static):
             self._told = [*self._told, (phrase, error)][-NOTICES_SHOWN:]
         self.redraw()
 
+    def forget(self, key: str) -> None:
+        self._told = [each for each in self._told if each[0].key != key]
+
     def clear(self) -> None:
         self._told = []
         self.redraw()
 
     def redraw(self) -> None:
-        lines = (
-            plain(
-                f"{'✗' if error else '•'} {self.look.words(phrase)}",
-                "$error" if error else "$accent",
-            )
-            for phrase, error in self._told
-        )
+        lines = (notice_line(self.look.words(phrase), error) for phrase, error in self._told)
         self.update(stacked(*lines))
         self.display = bool(self._told)

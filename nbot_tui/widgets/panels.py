@@ -6,14 +6,14 @@ from rich.cells import cell_len
 from textual.content import Content
 from textual.widget import Widget
 
-from nbot.clock import elapsed_phrase, wall_label
+from nbot.clock import MINUTE, elapsed_phrase, wall_label
 from nbot.group.models import DIMENSIONS
 from nbot.names import USER
 from nbot.phrases import Phrase
 from nbot.review.time_context import continuity_level
 from nbot.story.nodes import Change, Node
 from nbot.story.state import split_slot
-from nbot_tui.look import brief_name, fitted, plain, stacked
+from nbot_tui.look import brief_name, fitted, marked, plain, stacked
 from nbot_tui.widgets.hosted import Hosted
 
 NODES_SEARCHED = 24
@@ -94,7 +94,7 @@ class RelationsPanel(Panel):
         rows = [plain(" " * (width - 4 * cell) + header, "$text-muted")]
         rows += [self._row(a, b, width - 4 * cell, cell) for a, b in pairs if (a, b) in shown]
         reasons = dict.fromkeys(map(look.words, self._reasons))
-        return stacked(*rows, Content(), *(plain(f"· {each}", "$text-muted") for each in reasons))
+        return stacked(*rows, Content(), *(marked("·", each, "$text-muted") for each in reasons))
 
     def _row(self, a: str, b: str, room: int, cell: int) -> Content:
         state, look = self.state, self.look
@@ -105,7 +105,7 @@ class RelationsPanel(Panel):
         for name in DIMENSIONS:
             level, move = state.relation(a, b, name), self.moves.get((a, b, name), 0)
             style = ("bold " if move else "") + look.level_colour(name, level)
-            row += plain(f"{arrow(move)}{level:.0f}".rjust(cell), style)
+            row += plain(f"{arrow(move)}{int(level + 0.5)}".rjust(cell), style)
         return row
 
 
@@ -132,8 +132,10 @@ class TimePanel(Panel):
         level = look.words(f"time.level_{continuity_level(gap)}")
         if gap and continuity_level(gap) != "continuous":
             level += f" · {look.words(elapsed_phrase(gap))}"
+        mode, seconds = state.clock
+        clock = "real_moved" if mode == "real" and abs(seconds) >= MINUTE else mode
         return stacked(
             plain(wall_label(now, state.utc_offset) + " ")
-            + look.say(f"app.clock_{state.clock.mode}", "$text-muted"),
+            + look.say(f"app.clock_{clock}", "$text-muted"),
             plain(fitted(level, self.size.width or 80), "$text-muted"),
         )

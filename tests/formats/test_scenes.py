@@ -54,7 +54,7 @@ def test_a_scene_as_people_save_it_equals_a_clean_one(load):
     ("old", "new", "message"),
     [
         ("title", "titel", 'titel: unknown key. Did you mean "title"'),
-        ("talkativeness", "talkative", r'cast\[0\]: talkative: .*"talkativeness"'),
+        ("talkativeness", "talkative", r'cast\[0\] \(Zoë Quill\): talkative: .*"talkativeness"'),
         ('"zoë-quill", "tom"', '"zoë-quill", "tomm"', r'relations\[0\]: .*Did you mean "tom"'),
         ("trust = 40", "trust = 400", r"relations\[0\].trust: must be at most 100"),
         ("tom.png", "tim.png", r"cast\[1\]: .*tim.png: No such file"),

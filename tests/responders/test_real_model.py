@@ -1,8 +1,10 @@
 import os
+from contextlib import aclosing
 
 import pytest
 
 from nbot.responders.protocol import Usage
+from nbot.responders.server import Server
 from nbot.settings import ModelProfile, Settings
 
 URL = os.environ.get("NBOT_TEST_MODEL_URL")
@@ -24,3 +26,20 @@ async def test_three_characters_play_on_llama_cpp_and_share_its_cache(seat):
     usages = [usage for each in events[1:] for usage in each.of(Usage)]
     assert usages
     assert all(usage.cached_tokens > 0.6 * usage.prompt_tokens for usage in usages)
+
+
+@pytest.mark.skipif(not URL, reason="NBOT_TEST_MODEL_URL names no llama.cpp server")
+async def test_the_request_after_a_cut_reply_still_finds_the_cache():
+    server = Server(ModelProfile(base_url=URL))
+    body = {
+        "messages": [{"role": "user", "content": "Go on counting: " + "one two three, " * 60}],
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "ignore_eos": True,
+    }
+    async with aclosing(server):
+        async with aclosing(server.stream(body | {"max_tokens": 500})) as chunks:
+            for _ in range(3):
+                await anext(chunks)
+        *_, usage = [chunk async for chunk in server.stream(body | {"max_tokens": 1})]
+    assert usage.cached_tokens > 0.9 * usage.prompt_tokens

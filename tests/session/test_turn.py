@@ -241,3 +241,20 @@ async def test_a_cast_of_fifty_all_get_to_speak(seat):
     events = await table.play("/go 150")
     assert len(set(events.speakers)) == 50
     assert "You are Guest7x" in await table.prompt("guest7x")
+
+
+async def test_commands_take_chinese_punctuation_and_the_names_on_screen(seat):
+    table = await seat(scene_with("阿明", "小雨"))
+    await table.play("／strategy 自然")
+    assert table.state.config.speaker_strategy == "natural"
+    whisper = (await table.play("/whisper 阿明，你好")).messages[0]
+    assert (whisper.text, whisper.witnesses) == ("你好", ("阿明",))
+
+
+async def test_a_card_fills_the_placeholder_of_its_name(table, write):
+    card = write("ann.json", '{"name": "ANN", "personality": "Proud."}')
+    await table.play(f"/join {card}")
+    assert (list(table.state.cast), table.state.cast["ann"].personality) == (
+        ["ann", "bob", "cy"],
+        "Proud.",
+    )

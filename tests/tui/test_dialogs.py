@@ -158,3 +158,24 @@ async def test_the_palette_changes_the_language_and_exports(sit):
         await me.press("ctrl+p", *"language", "enter", "down", "enter")
         assert "关系" in me.screen
     assert load_settings().lang == "zh"
+
+
+async def test_a_story_from_nothing_tells_its_opening_to_the_cast(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+n", "end", "enter", "tab", "tab", "tab")
+        await me.write("A walrus knocks.", "ctrl+s")
+        await me.pick("New character")
+        await me.write("Ann", "ctrl+s", "escape")
+        await me.send("Hello")
+        assert (await me.table.texts())[:2] == ["A walrus knocks.", "Hello"]
+        assert "A walrus knocks." in await me.table.prompt("ann")
+
+
+async def test_a_filled_form_is_discarded_only_at_the_second_escape(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("f7", "enter", "escape")
+        await me.pick("New character")
+        await me.write("Walrus", "escape")
+        assert ("Walrus" in me.screen, "Esc again" in me.screen) == (True, True)
+        await me.press("escape")
+        assert "Walrus" not in me.screen

@@ -14,7 +14,8 @@ def test_the_fixture_gives_the_transcript_and_the_state(nbot_play):
 
 
 def test_in_another_project_tests_fail_for_the_right_reason(pytester, monkeypatch):
-    monkeypatch.delenv("TEXTUAL_SNAPSHOT_TEMPDIR", raising=False)  # Or it joins our own report.
+    for name in ("TEXTUAL_SNAPSHOT_TEMPDIR", "PYTEST_XDIST_WORKER"):  # Or it joins our own run.
+        monkeypatch.delenv(name, raising=False)
     pytester.makefile(".toml", trio=TRIO)
     source = """
         def test_scene(nbot_play):

@@ -192,3 +192,29 @@ async def test_a_users_theme_is_used_and_a_bad_one_reported(sit, write):
         await me.send("/theme mine")
     async with sit() as me:
         assert me.app.current_theme.background == "#112233"
+
+
+async def test_waiting_entries_show_and_a_whisper_among_them_stays_a_whisper(sit, server):
+    server.answers = [Answer([delta("Wait. "), HANG])]
+    async with sit("lantern-inn", base_url=server.url) as me:
+        me.app.director.play("/next tom")
+        await me.until("Wait.")
+        for entry in ("One moment.", "/whisper mara The walrus did it."):
+            me.app.focused.insert(entry)
+            await me.pilot.press("enter")
+        await me.until("2 waiting, next: One moment.")
+        await me.pilot.press("escape")
+        await me.press()
+        await me.press("enter")
+        assert "walrus" in await me.table.prompt("mara")
+        assert "walrus" not in await me.table.prompt("tom")
+
+
+async def test_a_long_title_and_old_retries_hide_nothing_that_matters(sit, write, server):
+    server.otherwise = lambda _: Answer([])
+    scene = write("s.toml", scene_with("Ann").replace("Trial", "A very long title " * 5))
+    async with sit(scene, size=(80, 24)) as me:
+        assert "stub (no model)" in me.screen
+    async with sit(scene, size=(80, 24), base_url=server.url) as me:
+        await me.send("Hello")
+        assert ("Ctrl+R" in me.screen, "Trying again" in me.screen) == (True, False)

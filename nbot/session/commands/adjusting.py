@@ -69,6 +69,8 @@ async def set_strategy(session: Session, arguments: Arguments) -> Events:
             say("note.strategy", name=say(f"rule.{session.state.config.speaker_strategy}"))
         )
         return
+    shown = {words(each, f"rule.{name}"): name for name in STRATEGIES for each in LANGUAGES}
+    arguments.remaining = shown.get(arguments.remaining, arguments.remaining)
     strategy = arguments.choice("noun.strategy", STRATEGIES)
     arguments.end()
     config = session.state.config.to_dict() | {"speaker_strategy": strategy}

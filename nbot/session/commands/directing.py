@@ -13,6 +13,7 @@ from nbot.names import NARRATOR
 from nbot.phrases import say
 from nbot.review.pipeline import ReviewPipeline
 from nbot.session import lines
+from nbot.session.beginning import late_opening
 from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.events import Events, Failure, Progress, Saved
 from nbot.session.planning import line_to_answer, public
@@ -53,7 +54,10 @@ def whisper(session: Session, arguments: Arguments) -> Events:
 
 async def speak_as(session: Session, arguments: Arguments) -> Events:
     who = _present(arguments.who(), session.state)
-    yield await _write_line(session, who, arguments.text())
+    text = arguments.text()
+    async for opening in late_opening(session.story, session.now()):
+        yield opening
+    yield await _write_line(session, who, text)
 
 
 async def narrate(session: Session, arguments: Arguments) -> Events:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nbot.session.session import Session
 
 _WORD = re.compile(r"""\s*(?:"([^"]*)"|“([^”]*)”|「([^」]*)」|'([^']*)'(?!\S)|(\S+))\s*""")
+_CALLED = re.compile(r"([^\s，：]{1,200})[，：]\s*")  # Chinese puts no space after a name.
 _WORDS_A_NAME = 6
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})")
 
@@ -58,6 +59,11 @@ class CommandTable(dict[str, Command]):
         if command := self.get(fold(name).lstrip("/")):
             return command
         raise unknown("noun.command", name, [f"/{each}" for each in self])
+
+    def is_named_in(self, line: str) -> bool:
+        """Whether a line starts with one of the commands."""
+        first = fold("".join(line[:100].split()[:1]))
+        return first.startswith("/") and first[1:] in self
 
     def run(self, session: Session, typed: str) -> Events:
         name, *rest = typed.split(maxsplit=1)
@@ -117,6 +123,9 @@ class Arguments:
             if (who := find(" ".join(parts))) and {*map(find, parts)} <= {who, None}:
                 self.remaining = "".join(self.remaining.split(maxsplit=count)[count:])
                 return who
+        if (called := _CALLED.match(self.remaining)) and find(called[1].lstrip("@＠")):
+            self.remaining = self.remaining[called.end() :]
+            return called[1]
         return self.word()
 
     def choice(self, what: str, known: Collection[str]) -> str:
