@@ -110,7 +110,6 @@ def _chart(kind: Any, title: str, colours: tuple[str, ...], **options: Any) -> A
         width=520,
         height=300,
         legend_at_bottom=True,
-        legend_at_bottom_columns=3,
         truncate_legend=-1,
         js=[],
         max_scale=6,
@@ -119,6 +118,7 @@ def _chart(kind: Any, title: str, colours: tuple[str, ...], **options: Any) -> A
 
 
 def _image(chart: Any, title: str) -> str:
+    chart.legend_at_bottom_columns = len(chart.raw_series)
     # As an image, an SVG can run nothing, whatever the characters are called.
     encoded = base64.b64encode(chart.render()).decode()
     return f'<img alt="{escape(title)}" src="data:image/svg+xml;base64,{encoded}">'
