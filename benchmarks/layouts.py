@@ -35,7 +35,9 @@ class Counting(OpenAIResponder):
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
         chunks = [chunk async for chunk in super().reply(request)]
         text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
-        self.reread += [c.prompt_tokens - c.cached_tokens for c in chunks if isinstance(c, Usage)]
+        for usage in (chunk for chunk in chunks if isinstance(chunk, Usage)):
+            # The first prompt counts in full, whatever the server still held from before.
+            self.reread.append(usage.prompt_tokens - usage.cached_tokens * bool(self.reread))
         self.wrong_voice += in_wrong_voice(text, request)
         yield text
 

@@ -21,6 +21,7 @@ from nbot.text import estimate_tokens
 
 TEMPLATE_TOKENS = 16
 CUE_TOKENS = 40
+GIST_CHARS = 100
 RELATIONS_SHOWN = 5
 TRIM_STEP = 8
 _SHARED = ("scene", "cast", "rules")
@@ -150,6 +151,8 @@ def _parts(request: ReplyRequest, *, full_cards: bool) -> dict[str, str]:
         where = narrator.build_scene_context(present)
         return parts | {"cue": narrator.build_narrate_prompt(request.trigger, where, "")}
     member = stage.cast[request.speaker]
+    # With everyone's card far above, a small model needs reminding which is its own.
+    gist = stage.gist(member, GIST_CHARS) if full_cards else ""
     if not full_cards:
         parts |= {"card": stage.cards[member.id], "voice": stage.voices.get(member.id, "")}
     if request.private:
@@ -164,7 +167,7 @@ def _parts(request: ReplyRequest, *, full_cards: bool) -> dict[str, str]:
         "relations": section(language, "prompt.feelings", _relations(request), name=member.name),
         "hints": "\n".join(words(language, f"prompt.hint_{hint}") for hint in context.hints),
         "last_word": member.post_history_instructions,
-        "cue": words(language, "prompt.cue", name=member.name),
+        "cue": words(language, "prompt.cue", name=member.name, gist=gist and f"{gist} "),
     }
 
 

@@ -103,7 +103,7 @@ class Stage:
     @cached_property
     def short_cards(self) -> str:
         lines = [
-            cast_line(m.name, self._gist(m), one_line(m.personality, 60))
+            cast_line(m.name, self.gist(m, _SHORT_CHARS), one_line(m.personality, 60))
             for m in self.cast.values()
         ]
         if estimate_tokens("\n".join(lines)) > SHORT_CARDS_SHARE * self._prompt_tokens:
@@ -145,11 +145,11 @@ class Stage:
     def _prompt_tokens(self) -> int:
         return self.config.token_budget - self.reply_tokens
 
-    def _gist(self, member: Character) -> str:
+    def gist(self, member: Character, width: int) -> str:
         """The start of a description, less any sample dialogue that the card keeps there."""
         lines = member.description.splitlines()
         prose = [line for line in lines if not self.everyone.find(line[:200].partition(":")[0])]
-        return one_line(" ".join(prose), _SHORT_CHARS)
+        return one_line(" ".join(prose), width)
 
     def _card(self, member: Character) -> str:
         parts = {

@@ -95,3 +95,9 @@ async def test_the_prompt_is_in_the_storys_language(seat):
     prompt = await table.prompt(next(iter(table.state.cast)))
     assert "现实中已经过去3天" in prompt
     assert "Rules" not in prompt
+
+
+async def test_the_cue_reminds_the_speaker_who_they_are_and_ends_on_their_name(seat):
+    prompt = await (await seat(files=["lantern-inn"])).prompt("mara")
+    assert prompt.rpartition("\n\n")[2].startswith("You are Mara Quill. The ferry's owner")
+    assert prompt.endswith("nothing else.\nMara Quill:")
