@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nbot.character import memories
-from nbot.character.stage import Stage
 from nbot.group.models import clamp
 from nbot.names import NARRATOR, USER
 from nbot.phrases import say
@@ -122,11 +120,3 @@ def _relation_changes(state: StoryState, deltas: Sequence[Delta]) -> list[Change
                 reason = say("review.both", first=earlier.reason, second=reason)
         changes[key] = state.change(key, round(clamp(level + amount), 2), reason)
     return [change for change in changes.values() if change.new != (change.old or 0.0)]
-
-
-def move_window(story: Story, stage: Stage, effects: Effects) -> None:
-    """When the history outgrows the prompt, its older half leaves, bar a few memories."""
-    if leaving := memories.leaving(story.window(), stage):
-        effects.changes.append(story.state.change("window", leaving[-1].number))
-        first_id = story.next_memory_id() + len(effects.memories)
-        effects.memories.extend(memories.keepsakes(leaving, stage, first_id))

@@ -16,7 +16,7 @@ from nbot.responders.protocol import Chunk
 from nbot.review.cues import read
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 from nbot.review.self_correction import SelfCorrection
-from nbot.session import lines
+from nbot.session import lines, window
 from nbot.session.draft import Draft
 from nbot.session.events import Event, Events, Failure, Notice, Saved, Speaking
 from nbot.session.requests import Cue, request_for
@@ -106,7 +106,7 @@ class Reply:
             )
         if draft.is_whole:
             effects.changes.extend(self._housekeeping(message))
-            lines.move_window(story, request.stage, effects)
+            window.move_on(story, request.stage, effects)
         node = await story.record(
             "message",
             self.cue.time,

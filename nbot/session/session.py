@@ -11,6 +11,7 @@ from nbot.clock import check_in_calendar
 from nbot.errors import InputError, refuse
 from nbot.phrases import Phrase
 from nbot.responders.lookup import Voices
+from nbot.session import window
 from nbot.session.commands import COMMANDS
 from nbot.session.commands.table import CommandTable
 from nbot.session.events import Events, Saved
@@ -88,6 +89,7 @@ class Session:
     ) -> Saved:
         """Save a command and its effects."""
         check_in_calendar(time := self.now() if time is None else time)
+        changes = [*changes, *await window.move_back(self.story, changes)]
         return Saved(
             await self.story.record("command", time, note=note, changes=changes, memories=memories)
         )

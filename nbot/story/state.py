@@ -100,7 +100,7 @@ class StoryState:
                 mode, seconds = value or Clock()
                 self.clock = Clock("real" if mode == "real" else "story", checked(int, seconds))
                 check_in_calendar(0 if mode == "real" else seconds)
-            case "window" | "memory_count" | "seed":
+            case "window" | "sifted" | "memory_count" | "seed":
                 checked(int, value or 0)
             case "utc_offset":
                 if not -DAY < checked(int, value or 0) < DAY:

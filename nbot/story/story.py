@@ -71,7 +71,7 @@ class Story:
         entry: str | None = None,
     ) -> Node:
         """Save a node, and only then apply it: what is shown is always on disk."""
-        head = self.head
+        head, window_start = self.head, self.state.number("window")
         changes = [change for change in changes if change.old != change.new]
         newest_memory = max([memory.id for memory in memories], default=0)
         if newest_memory > self.state.number("memory_count"):
@@ -102,7 +102,8 @@ class Story:
             self.state.put(change.key, change.new)
         if new_turn:
             self.state.group.advance_turn()
-        if kind == "edit" or any(change.key == "cast" for change in changes):
+        needs_older_lines = self.state.number("window") < window_start
+        if kind == "edit" or needs_older_lines or any(change.key == "cast" for change in changes):
             await self.reload()
         elif message:
             self._remember_line(message)

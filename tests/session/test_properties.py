@@ -43,7 +43,8 @@ CHANGES = st.one_of(
     typed("/strategy {}", among(*STRATEGIES)),
     typed("/{} {}", among("pin", "forget"), st.integers(1, 3)),
     among("/wait 2h", "/wait 9d", "/time 2025-01-01", "/clock reset", "/plot next", "/narrate"),
-    among("/set shared_memory off", "/set token_budget 1200", "/set round_robin_mode sequential"),
+    among("/set shared_memory off", "/set round_robin_mode sequential"),
+    among("/set token_budget 700", "/set token_budget 1200", "/set token_budget 4000"),
     among("/retry", "/flip", "/flip back", "/goto a", "/goto b"),
     st.just("/retry"),
 )

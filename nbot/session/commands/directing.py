@@ -12,7 +12,7 @@ from nbot.files import path_from
 from nbot.names import NARRATOR
 from nbot.phrases import say
 from nbot.review.pipeline import ReviewPipeline
-from nbot.session import lines
+from nbot.session import lines, window
 from nbot.session.beginning import late_opening
 from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.events import Events, Failure, Progress, Saved
@@ -81,7 +81,7 @@ async def _write_line(session: Session, speaker: str, text: str) -> Saved:
         exchange = lines.exchange_of(story, message, None)
         exchange.real_time_context = {}  # The gap counts at the next turn, and only once.
         effects = lines.effects_of(story, exchange, ReviewPipeline().review(exchange))
-    lines.move_window(story, session.runtime.stage(now), effects)
+    window.move_on(story, session.runtime.stage(now), effects)
     changes, memories = effects
     return Saved(
         await story.record("message", now, message=message, changes=changes, memories=memories)

@@ -1,0 +1,37 @@
+"""Where the history that prompts quote begins. It moves seldom, to spare the server's cache."""
+
+from collections.abc import Sequence
+
+from nbot.character import memories
+from nbot.character.stage import Stage
+from nbot.group.models import GroupConfig
+from nbot.session.lines import Effects
+from nbot.story.nodes import Change
+from nbot.story.story import LONGEST_WINDOW, Story
+
+
+def move_on(story: Story, stage: Stage, effects: Effects) -> None:
+    """When the history outgrows the prompt, its older half leaves, bar a few memories."""
+    if leaving := memories.leaving(story.window(), stage):
+        effects.changes.append(story.state.change("window", leaving[-1].number))
+        unsifted = [line for line in leaving if line.number > story.state.number("sifted")]
+        first_id = story.next_memory_id() + len(effects.memories)
+        effects.memories.extend(memories.keepsakes(unsifted, stage, first_id))
+
+
+async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
+    """If these changes raise the budget, history that had left fills half of the new room."""
+    state = story.state
+    configs = [GroupConfig.model_validate(c.new or {}) for c in changes if c.key == "config"]
+    room = (configs[-1].token_budget - state.config.token_budget) / 2 if configs else 0
+    start = old_start = state.number("window")
+    if room <= 0 or not start:
+        return []
+    for line in reversed(await story.store.latest(LONGEST_WINDOW)):
+        if line.number <= old_start:
+            if (room := room - line.tokens) < 0:
+                break
+            start = line.number - 1
+    # These lines have left their memories once, and must not do so again.
+    sifted = max(old_start, state.number("sifted"))
+    return [state.change("window", start or None), state.change("sifted", sifted)]
