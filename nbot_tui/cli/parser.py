@@ -3,15 +3,17 @@
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nbot import __version__, limits
 from nbot.errors import NbotError, unknown
-from nbot.phrases import LANGUAGES, Language, words
+from nbot.phrases import LANGUAGES, Language, catalogue, words
 from nbot.settings import load_settings
+from nbot_tui.cli.translation import argparse_in
 
 EXPORT_FORMATS = "jsonl md fountain html csv relations sillytavern script scene".split()  # noqa: SIM905
 _STORY = ("--save", "--seed", "--now", "--strategy", "--group")
@@ -69,15 +71,23 @@ def language_in(argv: Sequence[str]) -> Language:
 
 
 def parse(argv: list[str], language: Language) -> Namespace:
-    parser, commands = _parsers(language)
+    with argparse_in(language):
+        return _parse(argv, language)
+
+
+def _parse(argv: list[str], language: Language) -> Namespace:
+    parser, commands = _parsers(language, {})
     if argv[:1] in (["-h"], ["--help"], ["--version"]):
         parser.parse_args(argv)
     if argv[:1] == ["--lang"] and len(argv) > 2 and argv[2] in (*commands, "-h", "--help"):
-        return parse([*argv[2:], *argv[:2]], language)
+        return _parse([*argv[2:], *argv[:2]], language)
     name, *rest = argv if argv and not argv[0].startswith("-") else ["play", *argv]
     if name not in commands:
         raise unknown("noun.command", name, commands)
-    arguments = commands[name].parse_intermixed_args(rest)
+    command = commands[name]
+    # Left to itself, argparse cuts off as many characters as the English heading has.
+    command.usage = command.format_usage().removeprefix(words(language, "argparse.usage"))
+    arguments = command.parse_intermixed_args(rest)
     arguments.lang = language
     return arguments
 
@@ -85,44 +95,51 @@ def parse(argv: list[str], language: Language) -> Namespace:
 def completion(arguments: Namespace) -> int:
     import shtab
 
-    print(shtab.complete(_parsers(arguments.lang)[0], arguments.shell))
+    from nbot.group.models import STRATEGIES
+    from nbot_tui.themes import find_themes
+
+    # A theme's name is a file's name, and must not become code in the script.
+    themes = [name for name in find_themes()[0] if re.fullmatch(r"[\w-]+", name)]
+    with argparse_in(arguments.lang):
+        parser, _ = _parsers(arguments.lang, {"--strategy": list(STRATEGIES), "--theme": themes})
+    print(shtab.complete(parser, arguments.shell))
     return 0
 
 
-def _parsers(language: Language) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+def _parsers(
+    language: Language, offered: Mapping[str, Sequence[str]]
+) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     def described(name: str) -> dict[str, Any]:
+        # argparse cannot line up columns after wide characters, so there each text starts a line.
+        column = 6 if language == "zh" and name != "nbot" else 24
         return {
             "description": words(language, f"cli.about_{name}"),
             "epilog": words(language, f"cli.examples_{name}"),
-            "formatter_class": RawDescriptionHelpFormatter,
+            "formatter_class": partial(RawDescriptionHelpFormatter, max_help_position=column),
             "allow_abbrev": False,
-            "add_help": False,
         }
 
-    def translated(parser: ArgumentParser) -> ArgumentParser:
-        parser._positionals.title = words(language, "cli.arguments")
-        parser._optionals.title = words(language, "cli.options")
-        parser.add_argument("-h", "--help", action="help", help=words(language, "cli.help"))
-        return parser
-
-    parser = translated(ArgumentParser("nbot", **described("nbot")))
+    parser = ArgumentParser("nbot", **described("nbot"))
     version, about = f"nbot {__version__}", words(language, "cli.version")
     parser.add_argument("--version", action="version", version=version, help=about)
-    choices = parser.add_subparsers(metavar="COMMAND")
+    choices = parser.add_subparsers(metavar=words(language, "argparse.COMMAND"))
     commands = {}
     for name, (handler, *wanted) in _COMMANDS.items():
         command = choices.add_parser(
             name, help=words(language, f"cli.about_{name}"), **described(name)
         )
-        translated(command).set_defaults(handler=f"nbot_tui.cli.{handler}")
+        command.set_defaults(handler=f"nbot_tui.cli.{handler}")
         for each in (*wanted, "--lang"):
             key = _OWN_HELP.get((name, each)) or each.strip("-").replace("-", "_")
             about = words(language, f"cli.{key}")
             flags = ["-o", each] if each == "--output" else [each]
             options = _options(name, each)
             action = command.add_argument(*flags, help=about, **options)
-            if options.get("type") is Path or options.get("metavar") in ("FILE", "SCRIPT"):
+            if options.get("type") is Path or action.metavar in ("FILE", "SCRIPT"):
                 vars(action)["complete"] = _FILES
+            if action.metavar in catalogue("argparse"):
+                action.metavar = words(language, f"argparse.{action.metavar}")
+            action.choices = action.choices or offered.get(each)
         commands[name] = command
     return parser, commands
 
@@ -130,7 +147,7 @@ def _parsers(language: Language) -> tuple[ArgumentParser, dict[str, ArgumentPars
 def _options(command: str, name: str) -> dict[str, Any]:
     repeats = "append" if command == "simulate" else "store"
     table: dict[str, dict[str, Any]] = {
-        "files": {"nargs": "*", "metavar": "FILE"},
+        "files": {"nargs": "*", "default": [], "metavar": "FILE"},
         "script": {"metavar": "SCRIPT"},
         "source": {"type": Path, "metavar": "SAVE"},
         "file": {"metavar": "FILE"},

@@ -28,8 +28,35 @@ def test_help_has_examples_in_both_languages(nbot, command):
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_completion_knows_the_flags(nbot, shell):
-    assert "--what-if" in nbot("completion", shell).out
+def test_completion_knows_the_flags_strategies_and_themes(nbot, shell):
+    script = nbot("completion", shell).out
+    assert all(word in script for word in ("--what-if", "world_engine", "high-contrast"))
+
+
+def test_a_themes_file_name_does_not_become_shell_code(nbot, write):
+    for name in ("dusk", "$(echo x)"):
+        write(f"home/themes/{name}.toml", (ROOT / "themes/paper.toml").read_text())
+    script = nbot("completion", "zsh").out
+    assert "dusk" in script
+    assert "echo x" not in script
+
+
+@pytest.mark.parametrize(
+    ("words", "chinese", "english"),
+    [
+        (["run"], "缺少参数：脚本\n", "are required: SCRIPT\n"),
+        (["play", "--sed"], "无法识别的参数：--sed", "unrecognized arguments: --sed"),
+        (["play", "--seed", "x"], "参数 --seed：'x' 无效", "invalid int value"),
+        (["play", "--seed"], "后面需要一个值", "expected one argument"),
+        (["inspect", "a", "--json=1"], "不接受值 '1'", "ignored explicit argument"),
+        (["completion", "dos"], "'dos' 无效。可选", "invalid choice"),
+    ],
+)
+def test_a_wrong_flag_is_explained_in_the_interfaces_language(nbot, words, chinese, english):
+    status, _, err = nbot(*words, "--lang", "zh")
+    assert (status, chinese in err, err[:7]) == (2, True, "用法：nbot"), err
+    assert "error" not in err
+    assert english in nbot(*words).err
 
 
 @pytest.mark.parametrize(
