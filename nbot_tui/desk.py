@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from nbot import folders
 from nbot.errors import NbotError, SaveError, unknown
@@ -12,7 +13,7 @@ from nbot.lab.expectations import EXPECT
 from nbot.lab.exporting import export_command
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
-from nbot.phrases import Language, Phrase, say
+from nbot.phrases import Language, Phrase, say, verbatim
 from nbot.session.commands.table import Arguments, Command
 from nbot.session.events import Events, Notice, Saved
 from nbot.session.opening import Options, free_path, open_session, save_among, scene_for, voices_for
@@ -58,14 +59,8 @@ class Desk:
         voice = self.session.voices.default
         if voice.profile.responder == STUB:
             return say("app.stub")
-        name = (
-            getattr(voice.responder, "model", "")
-            or voice.profile.base_url
-            or voice.profile.responder
-        )
-        return say(
-            "general.verbatim", text=str(name).replace("\\", "/").rstrip("/").rpartition("/")[2]
-        )
+        model = PureWindowsPath(str(getattr(voice.responder, "model", ""))).name  # Either slash.
+        return verbatim(model or urlsplit(voice.profile.base_url).netloc or voice.profile.responder)
 
     async def start(self) -> None:
         """Open the files given; with none, the last story; on a first run, the demo."""

@@ -218,3 +218,10 @@ async def test_a_long_title_and_old_retries_hide_nothing_that_matters(sit, write
     async with sit(scene, size=(80, 24), base_url=server.url) as me:
         await me.send("Hello")
         assert ("Ctrl+R" in me.screen, "Trying again" in me.screen) == (True, False)
+
+
+@pytest.mark.parametrize("model", ["C:\\models\\small.gguf", "/models/small.gguf", ""])
+async def test_the_title_names_the_model_or_else_its_server(sit, server, model):
+    async with sit("lantern-inn", base_url=server.url, model=model) as me:
+        name = "small.gguf" if model else server.url.split("/")[2]
+        assert f"The Lantern Inn · {name} " in me.screen
