@@ -182,10 +182,14 @@ def _relations(request: ReplyRequest) -> list[str]:
     ]
 
 
+def time_note(request: ReplyRequest) -> tuple[str, str]:
+    """A timestamp and the hint: all that a turn with no gap is told, which keeps it quick."""
+    context = request.context.real_time_context
+    return f"[{context['current_time'][:16].replace('T', ' ')}]", context["roleplay_hint"]
+
+
 def _time(request: ReplyRequest) -> str:
     context = request.context.real_time_context
-    if (
-        context.get("continuity_level") == CONTINUOUS
-    ):  # Most turns; the hint alone keeps them quick.
-        return f"[{context['current_time'][:16].replace('T', ' ')}] {context['roleplay_hint']}"
+    if context.get("continuity_level") == CONTINUOUS:
+        return " ".join(time_note(request))
     return format_real_time_prompt_context(context, language=request.language)

@@ -43,6 +43,8 @@ class SelfCorrection:
     roster: Roster
     max_chars: int = 800
     wait_for_think_end: bool = False
+    echoes: tuple[str, ...] = ()
+    """Words from the prompt's end, which a small model may copy before it speaks."""
 
     def correct(self, raw: str, *, complete: bool = True) -> Correction:
         """What may be shown of `raw`. Until it is complete, a doubtful ending is held back."""
@@ -101,9 +103,12 @@ class SelfCorrection:
         return spoken
 
     def _split_label(self, line: str) -> tuple[str | None, str]:
-        """Whose name starts the line, if anyone's, and the line without it."""
+        """Whose name starts the line, if anyone's, and the line without it or an echo."""
         owner = None
         while True:
+            for echo in self.echoes:
+                if line.startswith(echo):
+                    line = line[len(echo) :].lstrip()
             if label := NARRATOR_LABEL.match(line):
                 named: str | None = NARRATOR
             elif (":" in line or "：" in line) and (label := _LABEL.match(line)):
@@ -117,6 +122,8 @@ class SelfCorrection:
 
     def _could_become_label(self, line: str) -> bool:
         rest = self._split_label(line)[1]
+        if any(echo.startswith(rest) for echo in self.echoes):
+            return True
         start = fold(re.split("[(（]", rest[:300])[0]).strip(_DECORATION)
         labels = (*self.roster.labels, *_NARRATOR_NAMES)
         return len(rest) < 300 and any(label.startswith(start) for label in labels)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,6 +85,24 @@ async def test_generation_stops_at_anothers_line_and_the_raw_text_is_kept(table,
     assert {event.text for event in events.of(Writing)} <= {"", "H", "Hi"}
     assert responder.sent < len(responder.chunks)
     assert "Ann: Hi\nBob:" in (await table.play("/why")).report
+
+
+@pytest.mark.parametrize(
+    ("raw", "wanted"),
+    [
+        ("{stamp} Hi", "Hi"),
+        ("{stamp} {hint}\n\nAnn: Hi", "Hi"),
+        ("Ann: {stamp} Hi\n{stamp} Bob: Yo", "Hi"),
+        ("[2187-03-02 14:00] Ship's log.", "[2187-03-02 14:00] Ship's log."),
+    ],
+)
+async def test_a_copy_of_the_prompts_time_note_is_never_shown(table, raw, wanted):
+    await table.play("/time 2026-03-01T09:00", "/reply ann Morning.", "/next ann")
+    stamp, hint = re.search(r"(\[2026-03-01 \d\d:\d\d]) (.+)", await table.prompt("ann")).groups()
+    table.voiced_by(Chunks(raw.format(stamp=stamp, hint=hint)))
+    events = await table.play("/next ann")
+    assert events.replies[0].text == wanted
+    assert all(wanted.startswith(event.text) for event in events.of(Writing))
 
 
 async def test_a_long_reply_is_stopped_and_cut_at_a_sentence_end(table):
