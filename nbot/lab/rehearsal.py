@@ -108,6 +108,7 @@ class Rehearsal:
         if workers > 1 and len(jobs) > 1:
             for dynamics in self._in_processes(jobs[1:], workers):
                 yield dynamics
+                await asyncio.sleep(0)  # Lets Ctrl+C in.
 
     def _in_processes(
         self, jobs: Sequence[tuple[Variant, int]], workers: int

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from nbot import limits
 from nbot.errors import NbotError, ReplyError, system_cause
+from nbot_tui.cli.interrupts import raise_on_signals
 from nbot_tui.cli.output import Status, tell
 from nbot_tui.cli.parser import language_in, parse
 
@@ -21,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     language = language_in(words)
     gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     try:
+        raise_on_signals()
         arguments = parse(words, language)
         status: int = pkgutil.resolve_name(arguments.handler)(arguments)
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """`nbot doctor`: folders, settings, and whether the chosen models answer."""
 
-import asyncio
 import os
 import platform
 import sqlite3
@@ -14,6 +13,7 @@ from nbot.responders.lookup import installed, load
 from nbot.session.opening import profile_for
 from nbot.settings import STUB, ModelProfile, settings_path
 from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.interrupts import run_until_interrupted
 from nbot_tui.cli.output import Status, show
 from nbot_tui.themes import find_themes, user_folder
 
@@ -65,4 +65,6 @@ def _check(profile: ModelProfile) -> Phrase:
         return say("cli.doctor_plugin", name=profile.responder)
     from nbot.responders.probe import try_model
 
-    return say("general.at", place=profile.base_url, problem=asyncio.run(try_model(profile)))
+    return say(
+        "general.at", place=profile.base_url, problem=run_until_interrupted(try_model(profile))
+    )

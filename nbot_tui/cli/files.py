@@ -1,6 +1,5 @@
 """`nbot export`, `nbot inspect` and `nbot import`."""
 
-import asyncio
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -13,10 +12,11 @@ from nbot.formats.inspection import fact_phrases
 from nbot.formats.inspection import inspect as facts_about
 from nbot.lab import exporting
 from nbot.phrases import Phrase, say, words
-from nbot.session.importing import import_chat
+from nbot.session.importing import Imported, import_chat
 from nbot.storage.save_file import check_free, open_save, write_save
 from nbot.story.story import Story
 from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.interrupts import blocking, run_until_interrupted
 from nbot_tui.cli.output import Status, progress_bar, show, tell
 from nbot_tui.desk import remember_last
 
@@ -41,12 +41,12 @@ def export(arguments: Namespace) -> int:
             with replacing(output) as out:
                 await exporting.export(story, form, out, arguments.lang)
 
-    asyncio.run(write())
+    run_until_interrupted(write())
     return Status.OK
 
 
 def inspect(arguments: Namespace) -> int:
-    facts = asyncio.run(facts_about(resolve(arguments.file)))
+    facts = run_until_interrupted(facts_about(resolve(arguments.file)))
     if arguments.json:
         show(as_json(facts))
     else:
@@ -58,13 +58,16 @@ def import_(arguments: Namespace) -> int:
     language = arguments.lang
     notices: list[Phrase] = []
     check_free(arguments.save)
-    with progress_bar(words(language, "cli.importing")) as progress:
-        result = asyncio.run(
-            import_chat(arguments.chat, options_from(arguments), notices, progress)
-        )
-        write_save(arguments.save, result.store)
+
+    async def convert() -> Imported:
+        with progress_bar(words(language, "cli.importing")) as progress, blocking():
+            result = await import_chat(arguments.chat, options_from(arguments), notices, progress)
+            write_save(arguments.save, result.store)
+        return result
+
+    result = run_until_interrupted(convert())
     remember_last(arguments.save)
-    state = asyncio.run(Story.open(result.store)).state
+    state = run_until_interrupted(Story.open(result.store)).state
     if result.undated:
         notices.append(say("cli.undated", count=result.undated))
     for notice in notices:

@@ -1,7 +1,5 @@
 """`nbot run`: a script, played with no terminal."""
 
-import asyncio
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -17,6 +15,7 @@ from nbot.lab.scripts import Entry, entries_of, lines_of
 from nbot.session.events import Event, Failure, Notice
 from nbot.text import clean
 from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.interrupts import blocking, run_until_interrupted
 from nbot_tui.cli.output import Status, show, tell
 from nbot_tui.desk import Desk
 
@@ -26,7 +25,7 @@ def run(arguments: Namespace) -> int:
         if arguments.screenshot:
             check_replaceable(arguments.screenshot, ".svg")
         with read_script(arguments.script) as entries:
-            return asyncio.run(_run(arguments, entries))
+            return run_until_interrupted(_run(arguments, entries))
     except NbotError as error:
         if arguments.json:
             show(as_json({"type": "error", "message": clean(error.phrase.render(arguments.lang))}))
@@ -52,10 +51,12 @@ def read_script(name: str) -> Iterator[Iterator[Entry]]:
 
 
 def _interruptible(entries: Iterator[Entry]) -> Iterator[Entry]:
-    """asyncio hears Ctrl+C only while it waits, and neither the stub nor a pipe makes it wait."""
-    for name in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(name, signal.default_int_handler)
-    yield from entries
+    while True:
+        with blocking():  # A pipe may keep its next line back for ever.
+            entry = next(entries, None)
+        if entry is None:
+            return
+        yield entry
 
 
 async def _run(arguments: Namespace, entries: Iterator[Entry]) -> int:
@@ -82,7 +83,8 @@ def _print(event: Event, desk: Desk, json: bool) -> None:
     else:
         lines = list(text_of(event, story, language))
     if lines:
-        show("\n".join(lines))
-        sys.stdout.flush()
+        with blocking():
+            show("\n".join(lines))
+            sys.stdout.flush()
     if isinstance(event, Notice | Failure):
         tell(event.phrase, language)

@@ -1,6 +1,5 @@
 """`nbot simulate`: a script over many seeds, strategies and what-ifs."""
 
-import asyncio
 import os
 from argparse import Namespace
 from collections.abc import Sequence
@@ -24,6 +23,7 @@ from nbot.story.scene import Scene
 from nbot.story.staging import scene_of
 from nbot.story.story import Story
 from nbot_tui.cli.flags import options_from
+from nbot_tui.cli.interrupts import run_until_interrupted
 from nbot_tui.cli.output import Status, progress_bar, show, tell
 from nbot_tui.cli.run import read_script
 from nbot_tui.summaries import summary_view
@@ -39,7 +39,7 @@ def simulate(arguments: Namespace) -> int:
         check_free(options.save)
         if arguments.runs > 1:
             raise refuse("cli.save_one_run")
-    title, summaries = asyncio.run(_rehearse(arguments, options, script))
+    title, summaries = run_until_interrupted(_rehearse(arguments, options, script))
     notes = [say("lab.stub_note")] if profile_for(options).responder == STUB else []
     notes += [say("lab.spread_note"), say("lab.open_note")]
     if arguments.report:
