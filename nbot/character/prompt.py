@@ -182,14 +182,10 @@ def _relations(request: ReplyRequest) -> list[str]:
     ]
 
 
-def time_note(request: ReplyRequest) -> tuple[str, str]:
-    """A timestamp and the hint: all that a turn with no gap is told, which keeps it quick."""
-    context = request.context.real_time_context
-    return f"[{context['current_time'][:16].replace('T', ' ')}]", context["roleplay_hint"]
-
-
 def _time(request: ReplyRequest) -> str:
     context = request.context.real_time_context
     if context.get("continuity_level") == CONTINUOUS:
-        return " ".join(time_note(request))
+        # Most turns, so it is kept short. A small model would copy a line led by a timestamp.
+        now = context["current_time"][:16].replace("T", " ")
+        return section(request.language, "prompt.time", [context["roleplay_hint"]], now=now)
     return format_real_time_prompt_context(context, language=request.language)

@@ -95,4 +95,6 @@ class Draft:
     def _why_empty(self) -> str:
         if "spoke_for_others" in self.result.findings:
             return "model.only_others"
-        return "model.only_thought" if "<think" in self.raw else "model.empty"
+        if "<think" in self.raw:
+            return "model.only_thought"
+        return "model.only_echo" if self.raw.strip() else "model.empty"

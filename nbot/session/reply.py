@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from nbot.character.prompt import check_budget, time_note
+from nbot.character.prompt import check_budget
 from nbot.character.request import ReplyRequest
 from nbot.errors import NbotError
 from nbot.names import NARRATOR
@@ -68,7 +68,7 @@ class Reply:
     async def prepare(self) -> None:
         in_turn = self.cue.trigger not in ("manual", "character_join")
         self._request = await request_for(self._session, self.cue, in_turn=in_turn)
-        self._draft.corrector.echoes = time_note(self._request)
+        self._draft.corrector.echoes = (self._request.context.real_time_context["roleplay_hint"],)
 
     def run_ahead(self, slots: asyncio.Semaphore) -> asyncio.Task[None]:
         """Start now, and keep the events until it is this speaker's turn to be shown."""

@@ -20,8 +20,8 @@ async def test_three_characters_play_on_llama_cpp_and_share_its_cache(seat):
     )
     await table.play("/set auto_narrate off", "/as tom Who cut the rope?")
     events = [await table.play(f"/next {who}") for who in ("mara", "edric", "tom") * 2]
-    # So small a model sometimes writes only someone else's line, which is rightly refused.
-    assert all(not each.failures or "other people's lines" in each.failures for each in events)
+    # So small a model sometimes writes nothing of its own, which is rightly refused.
+    assert [e.failures for e in events if e.failures and "wrote only" not in e.failures] == []
     assert sum(bool(each.replies) for each in events) >= 3
     usages = [usage for each in events[1:] for usage in each.of(Usage)]
     assert usages

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -87,22 +85,24 @@ async def test_generation_stops_at_anothers_line_and_the_raw_text_is_kept(table,
     assert "Ann: Hi\nBob:" in (await table.play("/why")).report
 
 
-@pytest.mark.parametrize(
-    ("raw", "wanted"),
-    [
-        ("{stamp} Hi", "Hi"),
-        ("{stamp} {hint}\n\nAnn: Hi", "Hi"),
-        ("Ann: {stamp} Hi\n{stamp} Bob: Yo", "Hi"),
-        ("[2187-03-02 14:00] Ship's log.", "[2187-03-02 14:00] Ship's log."),
-    ],
-)
-async def test_a_copy_of_the_prompts_time_note_is_never_shown(table, raw, wanted):
+HINT = "Hardly any time has passed; carry straight on."
+
+
+@pytest.mark.parametrize("raw", [f"{HINT} Hi", f"{HINT}\n\nAnn: Hi", f"Ann: {HINT} Hi\nBob: Yo"])
+async def test_a_copy_of_the_prompts_time_hint_is_never_shown(table, raw):
     await table.play("/time 2026-03-01T09:00", "/reply ann Morning.", "/next ann")
-    stamp, hint = re.search(r"(\[2026-03-01 \d\d:\d\d]) (.+)", await table.prompt("ann")).groups()
-    table.voiced_by(Chunks(raw.format(stamp=stamp, hint=hint)))
+    assert f"## The time is 2026-03-01 09:00\n{HINT}" in await table.prompt("ann")
+    table.voiced_by(Chunks(raw))
     events = await table.play("/next ann")
-    assert events.replies[0].text == wanted
-    assert all(wanted.startswith(event.text) for event in events.of(Writing))
+    assert events.replies[0].text == "Hi"
+    assert all("Hi".startswith(event.text) for event in events.of(Writing))
+
+
+@pytest.mark.parametrize("raw", [HINT, "Ann:"])
+async def test_a_reply_with_nothing_of_its_own_is_not_blamed_on_the_server(table, raw):
+    await table.play("/reply ann Morning.", "/next ann")
+    table.voiced_by(Chunks(raw))
+    assert "only a name or a piece of its prompt" in (await table.play("/next ann")).failures
 
 
 async def test_a_long_reply_is_stopped_and_cut_at_a_sentence_end(table):
