@@ -38,17 +38,6 @@ def rank(found: Mapping[str, Sequence[Memory]], window_start: int) -> tuple[Memo
     return (*found.get(PINNED, ()), *[*faded, *fresh[:1]][:RECALLED])
 
 
-def leaving(window: Sequence[Message], stage: Stage) -> Sequence[Message]:
-    """Nothing while the history fits; then half at once, so the prompt's start seldom moves."""
-    sizes = [message.tokens for message in window]
-    total, count = sum(sizes), 0
-    if total > stage.history_tokens:
-        while total > stage.history_tokens / 2 and count < len(window) - 1:
-            total -= sizes[count]
-            count += 1
-    return window[:count]
-
-
 def keepsakes(messages: Sequence[Message], stage: Stage, first_id: int) -> list[Memory]:
     """Memories of the lines that matter and have none yet."""
     worthy = [m for m in messages if FADING_THRESHOLD <= m.worth < MEMORY_THRESHOLD and m.witnesses]

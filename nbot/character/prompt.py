@@ -4,10 +4,10 @@ A server re-reads a prompt from the first token that differs from the last one. 
 depends on the speaker comes after the transcript, in a tail that is kept small.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from nbot.character.history import count_leaving
 from nbot.character.request import ReplyRequest
 from nbot.errors import ReplyError
 from nbot.group.narrator import NarratorCharacter
@@ -23,7 +23,6 @@ TEMPLATE_TOKENS = 16
 CUE_TOKENS = 40
 GIST_CHARS = 100
 RELATIONS_SHOWN = 5
-TRIM_STEP = 8
 _SHARED = ("scene", "cast", "rules")
 _TAIL = ("card", "voice", "instructions", "lore", "memories", "relations", "time")
 _LAST = ("presence", "hints", "last_word", "cue")
@@ -97,7 +96,7 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
         needed = budget + round((newest - spare(parts)) * sizing.scale)
         key = "model.over_budget" if budget == stage.config.token_budget else "model.over_context"
         raise ReplyError(say(key, needed=needed, budget=budget))
-    kept = _newest_that_fit(history, spare(parts) - 4)
+    kept = history[count_leaving(history, stage, spare(parts) - 4) :]
     parts["history"] = section(request.language, "prompt.transcript", map(_line, kept))
 
     system, user = _SHARED, ("history", *_TAIL, *_LAST)
@@ -118,18 +117,6 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
         left_out=left_out,
         dropped_messages=request.older_messages + len(history) - len(kept),
     )
-
-
-def _newest_that_fit(history: Sequence[Message], room: float) -> Sequence[Message]:
-    start = len(history)
-    while start and (start == len(history) or room >= history[start - 1].tokens):
-        start -= 1
-        room -= history[start].tokens
-    if not start:
-        return history
-    # Start at a round number, so that the next prompts start there too.
-    steps = (n for n in range(start, len(history) - 2) if history[n].number % TRIM_STEP == 0)
-    return history[next(steps, start) :]
 
 
 def _line(message: Message) -> str:

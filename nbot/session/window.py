@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from nbot.character import memories
+from nbot.character.history import count_leaving
 from nbot.character.stage import Stage
 from nbot.group.models import GroupConfig
 from nbot.session.lines import Effects
@@ -12,7 +13,11 @@ from nbot.story.story import LONGEST_WINDOW, Story
 
 def move_on(story: Story, stage: Stage, effects: Effects) -> None:
     """When the history outgrows the prompt, its older half leaves, bar a few memories."""
-    if leaving := memories.leaving(story.window(), stage):
+    window = story.window()
+    count = count_leaving(window, stage, stage.history_tokens)
+    if len(window) >= LONGEST_WINDOW:  # Or its start would move with every line.
+        count = max(count, len(window) // 2)
+    if leaving := window[:count]:
         effects.changes.append(story.state.change("window", leaving[-1].number))
         unsifted = [line for line in leaving if line.number > story.state.number("sifted")]
         first_id = story.next_memory_id() + len(effects.memories)

@@ -59,6 +59,27 @@ async def test_every_request_fits_the_budget_and_most_extend_the_last(seat, scen
     assert recording.requests[-1].older_messages
 
 
+@pytest.mark.parametrize("sizing", [Sizing(), Sizing(scale=1.2), Sizing(context=2500)])
+async def test_history_leaves_in_large_steps_whatever_room_the_server_has(seat, sizing):
+    table = await seat(files=["lantern-inn"])
+    recording = table.voiced_by(Recording())
+    await table.play("/set auto_narrate off", "/go 200")
+    prompts = [build_prompt(request, sizing) for request in recording.requests]
+    assert all(prompt.total + prompt.max_tokens <= prompt.budget + 8 for prompt in prompts)
+    starts = sorted({prompt.dropped_messages for prompt in prompts})
+    assert len(starts) > 2
+    assert starts[-1] / (len(starts) - 1) > 15
+
+
+async def test_history_leaves_in_steps_under_a_budget_that_it_never_fills(seat, monkeypatch):
+    monkeypatch.setattr("nbot.story.story.LONGEST_WINDOW", 40)
+    monkeypatch.setattr("nbot.session.window.LONGEST_WINDOW", 40)
+    table = await seat(scene_with("Ann", "Bob", token_budget=100_000))
+    recording = table.voiced_by(Recording())
+    await table.play("/set auto_narrate off", "/go 90")
+    assert sorted({request.older_messages for request in recording.requests}) == [0, 20, 40, 60]
+
+
 async def test_speaker_first_puts_the_card_before_everything(seat):
     request = await next_request((await seat(TALL)).session, "bob")
     assert sent(request, layout="speaker_first").startswith("## Bob")
