@@ -43,7 +43,7 @@ class SelfCorrection:
     roster: Roster
     max_chars: int = 800
     wait_for_think_end: bool = False
-    echoes: tuple[str, ...] = ()
+    echo: str = ""
     """Words from the prompt's end, which a small model may copy before it speaks."""
 
     def correct(self, raw: str, *, complete: bool = True) -> Correction:
@@ -106,9 +106,8 @@ class SelfCorrection:
         """Whose name starts the line, if anyone's, and the line without it or an echo."""
         owner = None
         while True:
-            for echo in self.echoes:
-                if line.startswith(echo):
-                    line = line[len(echo) :].lstrip()
+            if self.echo and line.startswith(self.echo):
+                line = line[len(self.echo) :].lstrip()
             if label := NARRATOR_LABEL.match(line):
                 named: str | None = NARRATOR
             elif (":" in line or "：" in line) and (label := _LABEL.match(line)):
@@ -122,7 +121,7 @@ class SelfCorrection:
 
     def _could_become_label(self, line: str) -> bool:
         rest = self._split_label(line)[1]
-        if any(echo.startswith(rest) for echo in self.echoes):
+        if self.echo and self.echo.startswith(rest):
             return True
         start = fold(re.split("[(（]", rest[:300])[0]).strip(_DECORATION)
         labels = (*self.roster.labels, *_NARRATOR_NAMES)

@@ -68,7 +68,7 @@ class Reply:
     async def prepare(self) -> None:
         in_turn = self.cue.trigger not in ("manual", "character_join")
         self._request = await request_for(self._session, self.cue, in_turn=in_turn)
-        self._draft.corrector.echoes = (self._request.context.real_time_context["roleplay_hint"],)
+        self._draft.corrector.echo = self._request.context.real_time_context["roleplay_hint"]
 
     def run_ahead(self, slots: asyncio.Semaphore) -> asyncio.Task[None]:
         """Start now, and keep the events until it is this speaker's turn to be shown."""
