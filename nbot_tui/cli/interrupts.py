@@ -6,7 +6,7 @@ loop can lose a task to it. So a signal is noted, and takes effect at the next s
 
 import asyncio
 import signal
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -25,8 +25,7 @@ _watch = _Watch()
 
 
 def raise_on_signals() -> None:
-    for name in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(name, signal.default_int_handler)
+    _on_signals(signal.default_int_handler)
 
 
 def run_until_interrupted(work: Coroutine[Any, Any, Result]) -> Result:
@@ -43,8 +42,7 @@ def run_until_interrupted(work: Coroutine[Any, Any, Result]) -> Result:
                 _raise_if_heard()
 
         try:
-            for name in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(name, hear)
+            _on_signals(hear)
             return loop.run_until_complete(task)
         finally:
             raise_on_signals()
@@ -63,6 +61,11 @@ def blocking() -> Iterator[None]:
         _raise_if_heard()
     finally:
         _watch.blocking = False
+
+
+def _on_signals(handler: Callable[..., object]) -> None:
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, handler)
 
 
 def _raise_if_heard() -> None:
