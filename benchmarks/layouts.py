@@ -14,12 +14,12 @@ import time
 from collections.abc import AsyncIterator
 
 from benchmarks.long_stories import LINES, play, print_table
-from nbot.character.request import ReplyRequest
+from nbot.models.model import Chunk, Usage
+from nbot.models.profile import ModelProfile
+from nbot.prompt.request import Layout, ReplyRequest
 from nbot.responders.lookup import Voice, Voices
 from nbot.responders.openai import OpenAIResponder
-from nbot.responders.protocol import Chunk, Usage
-from nbot.session.opening import Options, open_session
-from nbot.settings import Layout, ModelProfile
+from nbot.session.startup import Options, open_session
 
 REPLY_TOKENS = 80
 
@@ -37,7 +37,7 @@ class Counting(OpenAIResponder):
         text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
         for usage in (chunk for chunk in chunks if isinstance(chunk, Usage)):
             # The first prompt counts in full, whatever the server still held from before.
-            self.reread.append(usage.prompt_tokens - usage.cached_tokens * bool(self.reread))
+            self.reread.append(usage.prompt_tokens - (usage.cached_tokens if self.reread else 0))
         self.wrong_voice += in_wrong_voice(text, request)
         yield text
 

@@ -4,8 +4,8 @@ import asyncio
 import sys
 from pathlib import Path
 
-from nbot.session.opening import Options, new_story, scene_for
 from nbot.session.session import Session
+from nbot.session.startup import Options, new_story, scene_for
 from nbot.storage.save_file import write_save
 from nbot.story.story import Story
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.long_stories import LINES, NBOT, long_save, play, print_table
-from nbot.session.opening import Options, open_session
+from nbot.session.startup import Options, open_session
 
 SIZES = (100, 1000, 100_000)
 ROUNDS = 150

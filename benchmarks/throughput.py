@@ -17,10 +17,10 @@ from autogen_agentchat.teams import RoundRobinGroupChat
 from autogen_ext.models.replay import ReplayChatCompletionClient
 
 from benchmarks.long_stories import LINES, print_table
-from nbot import limits
+from nbot.inputs import limits
 from nbot.lab.rehearsal import Rehearsal, Variant
 from nbot.lab.scripts import Entry
-from nbot.session.opening import Options, scene_for
+from nbot.session.startup import Options, scene_for
 
 TURNS = 200
 ROUNDS = 15

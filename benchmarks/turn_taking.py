@@ -18,7 +18,7 @@ from unittest.mock import patch
 import numpy as np
 
 from nbot.group import GroupConfig, GroupConversation, SpeakerScheduler, turn_taking
-from nbot.names import roster_from
+from nbot.language.names import roster_from
 from nbot.world.situation import Line
 
 RIDGE = 2.0

@@ -1,4 +1,4 @@
-"""The Textual app: it holds the desk, the look and the main screen."""
+"""The Textual app: it holds the main screen, and sees to signals, quitting and crashes."""
 
 import asyncio
 import signal
@@ -8,44 +8,33 @@ from contextlib import suppress
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.pilot import Pilot
 
-from nbot import folders
-from nbot_tui.desk import Desk
-from nbot_tui.director import Director
-from nbot_tui.look import Look, textual_theme
-from nbot_tui.screens.story import StoryScreen
+from nbot.inputs import folders
+from nbot_tui.frame.host import Host
+from nbot_tui.story.screen import DRAFT_WORKER, StoryScreen
+from nbot_tui.workspace import Workspace
 
 
-class NbotApp(App[None]):
+class NbotApp(Host):
     TITLE = "nbot"
-    CSS_PATH = "screens/story.tcss"
-    ENABLE_COMMAND_PALETTE = False  # Its words cannot be translated; ours is `screens.palette`.
+    CSS_PATH = "story/screen.tcss"
+    ENABLE_COMMAND_PALETTE = False  # Its words cannot be translated; ours is `story.palette`.
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-normal"), (160, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+q", "quit", "key.quit", priority=True),
         Binding("ctrl+c", "copy_or_quit", show=False, priority=True),
     ]
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__()
-        self.desk, self.look, self.director = desk, Look(desk), Director(desk)
-        self.story_screen = StoryScreen()
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.main_screen = self.story_screen = StoryScreen()
         self.animation_level = "none"
         self.apply_theme()
 
     def get_default_screen(self) -> StoryScreen:
         return self.story_screen
-
-    def apply_theme(self) -> bool:
-        """True if the theme was not yet the desk's."""
-        theme = textual_theme(f"nbot-{self.desk.theme}", self.look.palette)
-        if changed := theme.name != self.theme:
-            self.register_theme(theme)
-            self.theme = theme.name
-        return changed
 
     def exit_on_signals(self) -> None:
         loop = asyncio.get_running_loop()
@@ -66,7 +55,7 @@ class NbotApp(App[None]):
     async def on_unmount(self) -> None:
         unsent = await self.director.finish()
         if composer := getattr(self.story_screen, "composer", None):
-            self.desk.note_draft(*unsent, composer.text)
+            self.workspace.note_draft(*unsent, composer.text)
 
     def export_screenshot(self, *, title: str | None = None, simplify: bool = False) -> str:
         from nbot_tui.pictures import corrected
@@ -78,26 +67,32 @@ class NbotApp(App[None]):
         log = folders.saves_folder() / "crash.log"
         with suppress(OSError):
             log.write_text(traceback.format_exc(), "utf-8", "replace")
-        self.panic(Text(self.look.words("app.crashed", path=str(log))))
+        self.panic(Text(self.presenter.words("app.crashed", path=str(log))))
 
 
 async def press_keys(pilot: Pilot[None], keys: Iterable[str]) -> None:
     """Press each key once the last one has had all its effects."""
     app = pilot.app
     assert isinstance(app, NbotApp)
-    for key in (None, *keys):
-        if key:
-            await pilot.press(key)
-        await pilot.pause()
-        while running := [w for w in app.workers if not w.is_finished and w.name != "_loader"]:
-            await asyncio.gather(*(worker.wait() for worker in running), return_exceptions=True)
-            await pilot.pause()
-        await app.director.idle()
+    # The odds follow the draft after a pause, which is waited for only at the end.
+    await _settle(pilot, app, ignoring=("_loader", DRAFT_WORKER))
+    for key in keys:
+        await pilot.press(key)
+        await _settle(pilot, app, ignoring=("_loader", DRAFT_WORKER))
+    await _settle(pilot, app, ignoring=("_loader",))
     await pilot.pause()
 
 
-async def screenshot(desk: Desk, size: tuple[int, int]) -> str:
-    app = NbotApp(desk)
+async def _settle(pilot: Pilot[None], app: NbotApp, ignoring: tuple[str, ...]) -> None:
+    await pilot.pause()
+    while running := [w for w in app.workers if not w.is_finished and w.name not in ignoring]:
+        await asyncio.gather(*(worker.wait() for worker in running), return_exceptions=True)
+        await pilot.pause()
+    await app.director.idle()
+
+
+async def screenshot(workspace: Workspace, size: tuple[int, int]) -> str:
+    app = NbotApp(workspace)
     async with app.run_test(size=size) as pilot:
         await press_keys(pilot, ())
         return app.export_screenshot()

@@ -8,8 +8,8 @@ from rich.text import Text
 from nbot.lab.findings import findings_of
 from nbot.lab.summary import Summary
 from nbot.lab.tables import tables
-from nbot.phrases import Language
-from nbot.text import clean
+from nbot.language.phrases import Language
+from nbot.language.text import clean
 
 
 def summary_view(summary: Summary, language: Language, colour: str = "cyan") -> Group:

@@ -14,15 +14,15 @@ from typing import Any, TypedDict, Unpack
 
 import pytest
 
-from nbot.errors import NbotError
-from nbot.files import read_text, touching
 from nbot.formats.exports.jsonl import message_object, state_object
+from nbot.inputs.files import read_text, touching
 from nbot.lab.printing import text_of
 from nbot.lab.scripts import entries_of
-from nbot.phrases import Language
+from nbot.language.errors import NbotError
+from nbot.language.phrases import Language
 from nbot.session.events import Failure, Saved
-from nbot.session.opening import Options, save_among
-from nbot_tui.desk import Desk
+from nbot.session.startup import Options, save_among
+from nbot_tui.workspace import Workspace
 
 __all__ = ["Played"]
 
@@ -53,8 +53,10 @@ class Player:
         __tracebackhide__ = True
 
         async def play() -> Played:
-            async with _played(_desk(self.folder, files, flags), self.folder, script) as desk:
-                story, language = desk.session.story, desk.language
+            async with _played(
+                _workspace(self.folder, files, flags), self.folder, script
+            ) as workspace:
+                story, language = workspace.session.story, workspace.language
                 lines = [t async for n in story.walk() for t in text_of(Saved(n), story, language)]
                 messages = [
                     message_object(m, story.state, language) async for m in story.messages()
@@ -83,18 +85,20 @@ class Snapshot:
         __tracebackhide__ = True
         from nbot_tui.app import NbotApp, press_keys
 
-        folder, desk = self.folder, _desk(self.folder, files, flags, theme)
+        folder, workspace = self.folder, _workspace(self.folder, files, flags, theme)
         keys = list(map(_key_name, press.split() if isinstance(press, str) else press))
         if [type(each) for each in size] != [int, int]:
             pytest.fail(f"size is (columns, rows), such as (80, 24), not {size!r}.")
 
         class ScriptedApp(NbotApp):
             async def run_async(self, **options: Any) -> Any:
-                async with _played(desk, folder, script):
+                async with _played(workspace, folder, script):
                     return await super().run_async(**options)
 
         same = self.compare(
-            ScriptedApp(desk), terminal_size=size, run_before=lambda pilot: press_keys(pilot, keys)
+            ScriptedApp(workspace),
+            terminal_size=size,
+            run_before=lambda pilot: press_keys(pilot, keys),
         )
         if not same:
             advice = "Look at snapshot_report.html; --snapshot-update accepts the new screen."
@@ -116,28 +120,30 @@ def _key_name(typed: str) -> str:
     return key
 
 
-def _desk(
+def _workspace(
     folder: Path, files: Sequence[str | Path], flags: Flags, theme: str | None = None
-) -> Desk:
+) -> Workspace:
     fields: dict[str, Any] = {"language" if k == "lang" else k: v for k, v in flags.items()}
     if "now" in fields:
         fields["now"] = str(fields["now"])  # A datetime is as good.
     beside = [folder / name if (folder / name).exists() else name for name in files]
-    return Desk(Options(files=beside, **fields), theme)
+    return Workspace(Options(files=beside, **fields), theme)
 
 
 @asynccontextmanager
-async def _played(desk: Desk, folder: Path, script: str | Path) -> AsyncIterator[Desk]:
+async def _played(
+    workspace: Workspace, folder: Path, script: str | Path
+) -> AsyncIterator[Workspace]:
     with TemporaryDirectory() as scratch:
-        if save_among(desk.options):
-            desk.options = replace(desk.options, save=Path(scratch, "copy.nbot"))
-        async with desk:
-            if problems := await _play(desk, folder, script):
+        if save_among(workspace.options):
+            workspace.options = replace(workspace.options, save=Path(scratch, "copy.nbot"))
+        async with workspace:
+            if problems := await _play(workspace, folder, script):
                 pytest.fail("\n".join(problems), pytrace=False)
-            yield desk
+            yield workspace
 
 
-async def _play(desk: Desk, folder: Path, script: str | Path) -> list[str]:
+async def _play(workspace: Workspace, folder: Path, script: str | Path) -> list[str]:
     problems = []
     try:
         if isinstance(script, Path) or re.fullmatch(r"\S+\.txt", script):
@@ -145,11 +151,11 @@ async def _play(desk: Desk, folder: Path, script: str | Path) -> list[str]:
                 name, text = str(script), read_text(folder / script)
         else:
             name, text = "script", dedent(script).removeprefix("\n")
-        async for event in desk.play_script(
+        async for event in workspace.play_script(
             entries_of(io.StringIO(text, newline=None), name), folder
         ):
             if isinstance(event, Failure):
-                problems.append(event.phrase.render(desk.language))
+                problems.append(event.phrase.render(workspace.language))
     except NbotError as error:
-        problems.append(error.phrase.render(desk.language))
+        problems.append(error.phrase.render(workspace.language))
     return problems

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from nbot import folders
-from nbot.errors import InputError, refuse, unknown
-from nbot.files import parse_toml, read_text, touching
-from nbot.phrases import Phrase
-from nbot.profiles import Record
-from nbot.text import clean, fold
-from nbot.validation import validated
+from nbot.cast.characters import Record
+from nbot.inputs import folders
+from nbot.inputs.files import parse_toml, read_text, touching
+from nbot.inputs.validation import validated
+from nbot.language.errors import InputError, refuse, unknown
+from nbot.language.phrases import Phrase
+from nbot.language.text import clean, fold
 
 DEFAULT_THEME = "lantern"
 

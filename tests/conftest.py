@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from nbot.session.opening import Options, open_session
+from nbot.session.startup import Options, open_session
 from nbot_tui.cli import main
 from tests.support.model_server import ModelServer
 from tests.support.table import TRIO, Table

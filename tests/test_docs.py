@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from nbot import limits
+from nbot.formats.settings import load_settings
 from nbot.group.models import GroupConfig
-from nbot.session.opening import Options
-from nbot.settings import ModelProfile, load_settings
-from nbot_tui.desk import Desk
+from nbot.inputs import limits
+from nbot.models.profile import ModelProfile
+from nbot.session.startup import Options
+from nbot_tui.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -80,9 +81,9 @@ def test_links_lead_somewhere(page):
 
 
 async def test_every_command_and_setting_is_documented():
-    async with Desk(Options()) as desk:
-        await desk.open(desk.options)
-        commands = set(desk.session.commands)
+    async with Workspace(Options()) as workspace:
+        await workspace.open(workspace.options)
+        commands = set(workspace.session.commands)
     assert commands == set(re.findall(r"`/(\w+)", PAGES["docs/playing.md"])) - {"command"}
     for page, model in (("docs/scenes.md", GroupConfig), ("docs/models.md", ModelProfile)):
         assert [name for name in model.model_fields if f"`{name}`" not in PAGES[page]] == []

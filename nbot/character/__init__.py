@@ -1,1 +1,1 @@
-"""What one character knows when it is their turn, and the prompt made from it."""
+"""CharacterRuntime, at the path that the specification gives it."""

@@ -4,26 +4,28 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from nbot.character import lore
-from nbot.character.macros import CLOCK_MACRO, Scope, expand
-from nbot.character.request import TurnContext
-from nbot.character.stage import PROSE_FIELDS, Stage, scope_of
-from nbot.clock import moment_at
+from nbot.cast import lore
+from nbot.cast.macros import CLOCK_MACRO, Scope, expand
 from nbot.group.models import DIMENSIONS
-from nbot.names import USER
-from nbot.phrases import Language
-from nbot.profiles import LoreEntry
+from nbot.language.clock import moment_at
+from nbot.language.names import USER
+from nbot.language.phrases import Language
+from nbot.prompt.request import TurnContext
+from nbot.prompt.stage import PROSE_FIELDS, Stage, scope_of
 from nbot.review.time_context import build_real_time_context
+from nbot.story import slots
 from nbot.story.nodes import Memory, Message
 from nbot.story.state import StoryState
 
 
 class CharacterRuntime:
+    """Turns the state into what one character is told: their feelings, lore and time."""
+
     def __init__(self, state: StoryState) -> None:
         self._state = state
         self._stage: Stage | None = None
-        self._staged = (-1, 0)
-        self._reads_clock = False
+        self._revision = -1
+        self._time_shown: int | None = None
 
     def before_turn(
         self,
@@ -34,7 +36,7 @@ class CharacterRuntime:
         memories: tuple[Memory, ...] = (),
     ) -> TurnContext:
         state = self._state
-        feeling = state.feeling
+        feeling, found = state.feeling, self._lore(speaker, now, heard)
         return TurnContext(
             real_time_context=_time_context(
                 last_present, now, state.utc_offset, state.premise.language
@@ -45,18 +47,23 @@ class CharacterRuntime:
                 if other != speaker
             },
             memories=memories,
-            lore=self._lore(speaker, now, heard),
-            hints=state.listed(f"hints/{speaker}"),
+            lore=tuple({entry.content: entry for entry in found.fired}.values()),
+            keys_given_up=found.keys_given_up,
+            hints=state[slots.HINTS.of(speaker)],
         )
 
     def stage(self, now: int) -> Stage:
         """Built again only when the set-up changes, or the time does and a card shows it."""
         state = self._state
-        if not self._stage or self._staged != (state.revision, now * self._reads_clock):
+        if (
+            not self._stage
+            or self._revision != state.revision
+            or self._time_shown not in (None, now)
+        ):
             prose = [getattr(card, name) for card in state.cast.values() for name in PROSE_FIELDS]
-            self._reads_clock = any(map(CLOCK_MACRO.search, [state.premise.setting, *prose]))
+            shows_time = any(map(CLOCK_MACRO.search, [state.premise.setting, *prose]))
             self._stage = Stage.of(state, self.scope(now))
-            self._staged = (state.revision, now * self._reads_clock)
+            self._revision, self._time_shown = state.revision, now if shows_time else None
         return self._stage
 
     def scope(self, now: int) -> Scope:
@@ -66,28 +73,27 @@ class CharacterRuntime:
             char=group,
             user=state.user_name,
             group=group,
-            seed=state.number("seed"),
+            seed=state[slots.SEED],
             language=state.premise.language,
             utc_offset=state.utc_offset,
             time=now,
-            idle_seconds=now - (state.previous_attendance.time or now),
+            idle_seconds=now - (state[slots.PREVIOUS_ATTENDANCE].time or now),
         )
 
-    def _lore(self, speaker: str, now: int, heard: Sequence[Message]) -> tuple[LoreEntry, ...]:
+    def _lore(self, speaker: str, now: int, heard: Sequence[Message]) -> lore.Found:
         member = self._state.cast.get(speaker)
         own = member.lore if member else ()
-        if not own and not self._state.lore:
-            return ()
+        if not own and not self._state[slots.LORE]:
+            return lore.Found()
         # A world that is both linked and embedded counts once.
-        entries = dict.fromkeys((*own, *self._state.lore))
+        entries = dict.fromkeys((*own, *self._state[slots.LORE]))
         scope = scope_of(member, self.scope(now)) if member else self.scope(now)
-        fired = lore.activate(
+        return lore.activate(
             list(entries),
             "\n".join(message.text for message in heard[-lore.SCANNED_MESSAGES :]),
             int(self._state.config.token_budget * lore.BUDGET_SHARE),
             lambda text: expand(text, scope),
         )
-        return tuple({entry.content: entry for entry in fired}.values())
 
 
 @lru_cache(maxsize=16)

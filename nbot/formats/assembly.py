@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from nbot import limits
-from nbot.errors import InputError, located, refuse, unknown
-from nbot.files import find_file, touching
+from nbot.cast.characters import Character
 from nbot.formats.cards import with_unique_id
 from nbot.formats.detect import Document, read_card, read_document
 from nbot.formats.nekobot import scene_from_groups
 from nbot.formats.scenes import bundled_scenes, language_of, scene_from
+from nbot.formats.settings import Settings, settings_path
 from nbot.group.models import GroupConfig
-from nbot.names import short_name
-from nbot.phrases import Phrase, say
-from nbot.profiles import Character
-from nbot.settings import Settings, settings_path
+from nbot.inputs import limits
+from nbot.inputs.files import find_file, touching
+from nbot.inputs.validation import validated
+from nbot.language.errors import InputError, located, refuse, unknown
+from nbot.language.names import short_name
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import fold, one_line
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
-from nbot.text import fold, one_line
-from nbot.validation import validated
 
 
 def resolve(name: str | Path) -> Path:

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from nbot.errors import refuse
+from nbot.cast.characters import DEFAULT_TALKATIVENESS, Character
 from nbot.formats import loose
 from nbot.formats.lorebooks import ignored_in, lorebook_from
-from nbot.names import NARRATOR, USER
-from nbot.profiles import DEFAULT_TALKATIVENESS, Character
-from nbot.text import slug
-from nbot.validation import validated
+from nbot.inputs.validation import validated
+from nbot.language.errors import refuse
+from nbot.language.names import NARRATOR, USER
+from nbot.language.text import slug
 
 # Each of our fields, and the keys that other tools keep it under.
 _FIRST_OF = {

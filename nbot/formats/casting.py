@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from nbot.errors import InputError
-from nbot.files import find_file
+from nbot.cast.characters import Character, LoreEntry
 from nbot.formats import loose
 from nbot.formats.cards import Card, id_for, with_unique_id
 from nbot.formats.detect import Document, read_card, read_document
 from nbot.formats.sillytavern import Chat, Group, Row
-from nbot.names import NARRATOR, USER
-from nbot.phrases import Phrase, say
-from nbot.profiles import Character, LoreEntry
-from nbot.text import fold
-from nbot.validation import validated
+from nbot.inputs.files import find_file
+from nbot.inputs.validation import validated
+from nbot.language.errors import InputError
+from nbot.language.names import NARRATOR, USER
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import fold
 
 
 class Casting:

@@ -6,9 +6,9 @@ import struct
 import zlib
 from typing import Any
 
-from nbot import limits
-from nbot.errors import InputError, refuse
-from nbot.files import check_size, decode, parse_json, shallow
+from nbot.inputs import limits
+from nbot.inputs.files import check_size, decode, parse_json, shallow
+from nbot.language.errors import InputError, refuse
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 ZIP_MAGIC = b"PK\x03\x04"

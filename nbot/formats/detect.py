@@ -5,19 +5,30 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from nbot import limits
-from nbot.errors import InputError, refuse
-from nbot.files import check_size, decode, parse_json, parse_toml, read_bytes, touching
 from nbot.formats import containers, loose, sillytavern
 from nbot.formats.cards import Card, card_from, is_card
 from nbot.formats.lorebooks import ignored_in, lorebook_from
 from nbot.group.manager import groups_in
-from nbot.storage.save_file import SQLITE_MAGIC, SUFFIX
+from nbot.inputs import in_use, limits
+from nbot.inputs.files import (
+    check_size,
+    decode,
+    open_bytes,
+    parse_json,
+    parse_toml,
+    read_bytes,
+    touching,
+)
+from nbot.language.errors import InputError, refuse
+from nbot.storage.header import SQLITE_MAGIC
+from nbot.storage.new_file import SUFFIX
 
 Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save"]
 INPUT_SUFFIXES = frozenset((SUFFIX, ".toml", ".png", ".charx", ".json", ".yaml", ".yml"))
 _CHAT_KEYS = re.compile(rb'"(?:mes|chat_metadata|user_name|is_user)"')
 _TOML_START = re.compile(r"(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*(?:\[\[?\s*[a-zA-Z_]|[\w.-]+\s*=)")
+_SCREENPLAY = re.compile(r"^(?:(?:INT|EXT)[./ ]|FADE IN:|Title:)", re.MULTILINE)
+_YAML_CARD_KEY = re.compile(r"^(?:char_)?name:", re.MULTILINE)
 _GROUP_READ = (
     "id",
     "name",
@@ -40,9 +51,9 @@ class Document(NamedTuple):
 
 def is_save(path: Path) -> bool:
     """A damaged save is still a save, so that its own message names the damage."""
-    if path.suffix.lower() == SUFFIX:
+    if path.suffix.lower() == SUFFIX or in_use.is_database(path):
         return True
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         return path.is_file() and _start_of(path).startswith(SQLITE_MAGIC)
     return False
 
@@ -85,7 +96,7 @@ def read_card(path: Path) -> Card:
 
 
 def _start_of(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with open_bytes(path) as file:
         return file.read(4096)
 
 
@@ -106,7 +117,25 @@ def _from_text(path: Path, text: str) -> Document:
     if _TOML_START.match(text) or path.suffix.lower() == ".toml":
         check_size(len(text), limits.DOCUMENT_BYTES)
         return Document(path, "scene", parse_toml(text), text=text)
-    return _from_table(path, parse_json(text) if start[0] == "[" else containers.from_yaml(text))
+    if start.startswith(("[", "//", "/*")) and path.suffix.lower() != ".fountain":
+        return _from_table(path, parse_json(text))
+    return _from_other_text(path, text)
+
+
+def _from_other_text(path: Path, text: str) -> Document:
+    """Nearly any text starts like YAML, so YAML is blamed only in a file that says it is YAML."""
+    suffix = path.suffix.lower()
+    if suffix in (".yaml", ".yml"):
+        return _from_table(path, containers.from_yaml(text))
+    if suffix == ".fountain" or _SCREENPLAY.search(text[:4096]):
+        raise refuse("file.screenplay")
+    try:
+        document = containers.from_yaml(text)
+    except InputError:
+        if _YAML_CARD_KEY.search(text[:4096]):
+            raise
+        document = parse_json(text) if suffix in (".json", ".jsonl") else None
+    return _from_table(path, document)
 
 
 def _from_table(path: Path, document: Any) -> Document:

@@ -6,10 +6,10 @@ from typing import Any
 from nbot.formats import loose
 from nbot.formats.detect import read_document
 from nbot.formats.scenes import scene_from
-from nbot.phrases import Phrase, say
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import one_line
 from nbot.storage.save_file import open_save
 from nbot.story.story import Story
-from nbot.text import one_line
 
 
 async def inspect(path: Path) -> dict[str, Any]:

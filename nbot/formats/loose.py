@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from nbot.text import clean
+from nbot.language.text import clean
 
 
 def table(value: Any) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from nbot import limits
-from nbot.errors import refuse
+from nbot.cast.characters import LoreEntry
 from nbot.formats import loose
-from nbot.profiles import LoreEntry
+from nbot.inputs import limits
+from nbot.language.errors import refuse
 
 _DECORATORS = re.compile(r"\A(?:@@.*(?:\n|\Z))+")
 _IGNORED = (

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from nbot.errors import refuse, unknown
+from nbot.cast.characters import Character
 from nbot.formats.scenes import language_of
 from nbot.group.models import DIMENSIONS, GroupConversation
-from nbot.names import USER, roster_of
-from nbot.phrases import Phrase, say
-from nbot.profiles import Character
+from nbot.inputs.validation import validated
+from nbot.language.errors import refuse, unknown
+from nbot.language.names import USER, roster_of
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import fold
 from nbot.story.scene import Scene
-from nbot.text import fold
-from nbot.validation import validated
 
 
 def scene_from_groups(

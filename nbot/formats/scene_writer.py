@@ -8,10 +8,10 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Comment, Table, Whitespace
 
-from nbot.errors import refuse
 from nbot.formats.cards import id_for
 from nbot.formats.scenes import PEOPLE_KEYS
-from nbot.names import USER, Named, Roster
+from nbot.language.errors import refuse
+from nbot.language.names import USER, Named, Roster
 from nbot.story.scene import Scene
 
 

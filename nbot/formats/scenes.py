@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from nbot import limits
-from nbot.errors import located, refuse
-from nbot.files import find_file
+from nbot.cast.characters import Character, LoreEntry
 from nbot.formats import loose
 from nbot.formats.cards import id_for
 from nbot.formats.detect import Document, read_card, read_document
-from nbot.names import USER, roster_of
-from nbot.profiles import Character, LoreEntry
+from nbot.inputs import limits
+from nbot.inputs.files import find_file
+from nbot.inputs.validation import validated, with_folded_choices
+from nbot.language.errors import located, refuse
+from nbot.language.names import USER, roster_of
+from nbot.language.text import detect_language, fold, one_line
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
-from nbot.text import detect_language, fold, one_line
-from nbot.validation import validated, with_folded_choices
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
 PEOPLE_KEYS = frozenset(("narrator", "between", "who", "about", "participants"))
@@ -57,7 +57,7 @@ def language_of(cast: list[Character], more: str = "") -> str:
 
 def _member(member: Any, number: int, folder: Path) -> Character:
     name = one_line(loose.text(loose.table(member).get("name")), 40)
-    with located(f"cast[{number}]" + f" ({name})" * bool(name)):
+    with located(f"cast[{number}] ({name})" if name else f"cast[{number}]"):
         if not isinstance(member, dict) or not {"name", "card"} & member.keys():
             validated(Character, {"id": "x", "name": "x"} | loose.table(member))  # A misspelt key?
             raise refuse("scene.nameless")

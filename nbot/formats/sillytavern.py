@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, NamedTuple
 
-from nbot.clock import EARLIEST, LATEST
-from nbot.errors import refuse
-from nbot.files import parse_json
 from nbot.formats import loose
+from nbot.inputs.files import parse_json
+from nbot.language.clock import EARLIEST, LATEST
+from nbot.language.errors import refuse
 
 RowKind = Literal["user", "character", "narrator", "comment", "system"]
 _STRATEGIES = {0: "natural", 1: "round_robin", 2: "mention", 3: "random"}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nbot.names import Roster, field_of, roster_from
+from nbot.language.names import Roster, field_of, roster_from
 from nbot.world.situation import Line
 
 

@@ -8,10 +8,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from nbot.errors import refuse, unknown
-from nbot.files import parse_json, read_text, replacing, touching
 from nbot.group.models import STRATEGIES, GroupConfig, GroupConversation, InterCharacterRelation
-from nbot.validation import validated
+from nbot.inputs.files import parse_json, read_text, replacing, touching
+from nbot.inputs.validation import validated
+from nbot.language.errors import refuse, unknown
 
 
 def groups_in(document: Any) -> dict[str, GroupConversation]:

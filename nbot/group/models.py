@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
-from nbot import limits
-from nbot.errors import refuse
+from nbot.inputs import limits
+from nbot.language.errors import refuse
 
 Strategy = Literal[
     "round_robin", "mention", "random", "relevance", "narrator_driven", "world_engine", "natural"

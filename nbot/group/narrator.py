@@ -5,18 +5,20 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from nbot.names import field_of
-from nbot.phrases import Language, catalogue, words
-from nbot.text import one_line
-from nbot.world.engine import at_interval
+from nbot.language.names import field_of
+from nbot.language.phrases import Language, catalogue, words
+from nbot.language.text import one_line
+from nbot.world.engine import get_world_engine
+from nbot.world.situation import NARRATIONS, Occasion
 
-IMMEDIATE_TRIGGERS = ("scene_change", "character_join", "plot_node", "manual")
 NARRATOR_LABEL = re.compile(
     r"\s*(?:[\[【](?:旁白|narrator)[\]】][:：]?|(?:旁白|narrator)\s*[:：])\s*", re.IGNORECASE
 )
 
 
 class NarratorCharacter:
+    """The specification's narrator: it words the request, and a responder writes the prose."""
+
     def __init__(self, language: Language = "zh") -> None:
         self.language = language
         self.enabled = True
@@ -28,8 +30,11 @@ class NarratorCharacter:
         return cls()
 
     def should_narrate(self, trigger: str, turn_count: int, narrate_interval: int = 3) -> bool:
-        due = trigger == "interval" and at_interval(turn_count, narrate_interval)
-        return self.enabled and (due or trigger in IMMEDIATE_TRIGGERS)
+        if trigger != Occasion.INTERVAL:
+            return self.enabled and trigger in NARRATIONS
+        return self.enabled and get_world_engine().should_narrate(
+            "", turn_count=turn_count, narrate_interval=narrate_interval
+        )
 
     def mark_narrated(self) -> None:
         self.narration_count += 1

@@ -7,12 +7,12 @@ import math
 from collections.abc import Iterable
 from functools import lru_cache
 
+from nbot.cast.characters import DEFAULT_TALKATIVENESS
 from nbot.group import turn_taking
 from nbot.group.floor import Floor
-from nbot.names import USER
-from nbot.phrases import Phrase, say
-from nbot.profiles import DEFAULT_TALKATIVENESS
-from nbot.world.situation import Candidate, Choice, Why
+from nbot.language.names import USER
+from nbot.language.phrases import Phrase, say
+from nbot.world.situation import Candidate, Choice, Occasion, Why
 
 RIVALRY_PULL = 0.9
 AFFECTION_PULL = 0.7
@@ -91,7 +91,8 @@ def join_in_chance(talkativeness: Iterable[float]) -> float:
 
 
 def join_in(floor: Floor, chance: float) -> list[Choice]:
-    return _draw(floor, odds(floor), "why.joined_in", chance)
+    drawn = _draw(floor, odds(floor), "why.joined_in", chance)
+    return [Choice(who, why._replace(occasion=Occasion.JOINED_IN)) for who, why in drawn]
 
 
 def _draw(floor: Floor, ranked: list[Candidate], key: str, chance: float) -> list[Choice]:

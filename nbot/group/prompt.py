@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from nbot.group.models import DIMENSIONS, GroupConversation
-from nbot.names import field_of
-from nbot.phrases import Language, words
+from nbot.language.names import field_of
+from nbot.language.phrases import Language, words
 
 _CARD_FIELDS = (
     "basic_info",
@@ -71,9 +71,7 @@ def group_system_prompt(
         words(language, "prompt.group", title=conversation.name),
         words(language, "prompt.current_speaker", name=name(speaker_id)),
         section(language, "prompt.cast", cast),
-        section(
-            language, "prompt.card", _card_lines(full_profile, language), name=name(speaker_id)
-        ),
+        section(language, "prompt.card", card_lines(full_profile, language), name=name(speaker_id)),
         section(language, "prompt.relations", relations),
         rules(
             language,
@@ -84,7 +82,7 @@ def group_system_prompt(
     return "\n\n".join(filter(None, parts))
 
 
-def _card_lines(profile: Any, language: Language) -> list[str]:
+def card_lines(profile: Any, language: Language) -> list[str]:
     if own := field_of(profile, "system_prompt"):
         return [own]
     return [

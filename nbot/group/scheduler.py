@@ -5,14 +5,14 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from nbot.group import strategies
+from nbot.cast.characters import DEFAULT_TALKATIVENESS
+from nbot.group import natural, strategies
 from nbot.group.floor import Floor
 from nbot.group.models import GroupConversation
 from nbot.group.prompt import group_system_prompt
-from nbot.names import USER, field_of, roster_from
-from nbot.phrases import Language
-from nbot.profiles import DEFAULT_TALKATIVENESS
-from nbot.world.situation import Candidate, Line, Situation, lines_from
+from nbot.language.names import USER, field_of, roster_from
+from nbot.language.phrases import Language
+from nbot.world.situation import Candidate, Choice, Line, Situation, lines_from
 
 
 class SpeakerScheduler:
@@ -33,8 +33,18 @@ class SpeakerScheduler:
     ) -> str:
         """The first in the queue, or `""` when nobody can speak."""
         floor = _floor(conversation, message, character_ids, last_speaker, group_context or {})
-        queue = strategies.plan(floor)
+        queue = self.plan(floor)
         return queue[0].speaker if queue else ""
+
+    def plan(self, floor: Floor) -> list[Choice]:
+        """The whole queue for a turn, each with its reason. A session asks this."""
+        return strategies.plan(floor)
+
+    def join_in(self, floor: Floor, lot: float) -> list[Choice]:
+        """Under `natural`, whoever adds to an answer unasked. `lot` is a draw from 0 to 1."""
+        talkativeness = (floor.talkativeness[who] for who in floor.situation.candidates)
+        chance = natural.join_in_chance(talkativeness)
+        return natural.join_in(floor, chance) if lot < chance else []
 
     def rank_speakers(
         self,

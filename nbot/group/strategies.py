@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from nbot.group import natural
 from nbot.group.floor import Floor
-from nbot.names import USER
-from nbot.phrases import say
+from nbot.language.names import USER
+from nbot.language.phrases import say
 from nbot.world import levels
+from nbot.world.engine import get_world_engine
 from nbot.world.levels import Verdict, explain
 from nbot.world.situation import Candidate, Choice, Why
 
@@ -88,7 +89,7 @@ def _world_engine(floor: Floor) -> list[Choice]:
         )
         for who in floor.situation.candidates
     }
-    return [levels.choose(floor.situation, bonds)]
+    return [get_world_engine().choose(floor.situation, bonds)]
 
 
 _STRATEGIES: dict[str, Callable[[Floor], list[Choice]]] = {

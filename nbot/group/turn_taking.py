@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from nbot.names import Roster
+from nbot.language.names import Roster
 from nbot.world.situation import Spoken
 
 WEIGHTS_FILE = Path(__file__).with_name("turn_taking.json")

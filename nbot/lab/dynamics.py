@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from nbot.phrases import Phrase
-from nbot.story.state import split_slot
+from nbot.language.phrases import Phrase
+from nbot.story import slots
+from nbot.story.slots import split_slot
 from nbot.story.story import Story
 
 POINTS = 21
@@ -47,7 +48,7 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
     moves: dict[str, list[tuple[int, float]]] = {}
     async for node in story.walk(first_depth):
         for key, old, new, _ in node.changes:
-            if key.startswith("relation/"):
+            if slots.RELATION.covers(key):
                 moves.setdefault(key, [(-1, old or 0.0)]).append((node.turn, new or 0.0))
         if not (message := node.message) or not node.turn:
             continue
@@ -66,12 +67,12 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
         for who in silence.keys() & message.witnesses:
             silence[who] = 0 if who == message.speaker else silence[who] + 1
             found.longest_silence[who] = max(found.longest_silence[who], silence[who])
-    for key in sorted(key for key in state.values if key.startswith("relation/")):
+    for key in sorted(key for key in state.values if slots.RELATION.covers(key)):
         a, b, dimension = split_slot(key)
         levels = _sampled(moves.get(key) or [(-1, state.values[key])], found.turns)
         if any(levels) and a in found.names and b in found.names:
             found.relations[a, b, dimension] = levels
-    for key in sorted(key for key in state.values if key.startswith("feeling/")):
+    for key in sorted(key for key in state.values if slots.FEELING.covers(key)):
         if state.values[key] and {*(cell := split_slot(key))[:2]} <= found.names.keys():
             found.offsets[cell] = state.values[key]
     return found

@@ -4,17 +4,17 @@ import operator
 import re
 from collections.abc import Awaitable, Callable
 
-from nbot.character.prompt import build_prompt
-from nbot.names import NARRATOR, USER
-from nbot.phrases import Phrase, say
+from nbot.language.names import NARRATOR, USER
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import fold, one_line
+from nbot.prompt.builder import build_prompt
 from nbot.review.time_context import LEVELS
 from nbot.session.commands.adjusting import pair_and_dimension
-from nbot.session.commands.looking import next_request
+from nbot.session.commands.explaining import next_request
 from nbot.session.commands.table import Arguments, Command, people
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Failure
-from nbot.session.session import Session
 from nbot.story.nodes import Message
-from nbot.text import fold, one_line
 
 _COMPARISONS = {
     ">=": operator.ge,
@@ -27,9 +27,9 @@ _COMPARISONS = {
 }
 
 
-async def _last_turn(session: Session) -> list[Message]:
-    turn = session.story.head.turn
-    latest = await session.story.store.latest(4 * len(session.state.cast) + 50)
+async def _last_turn(controls: Controls) -> list[Message]:
+    turn = controls.story.head.turn
+    latest = await controls.story.store.latest(4 * len(controls.state.cast) + 50)
     return [message for message in latest if message.turn == turn]
 
 
@@ -38,18 +38,22 @@ def _who_spoke(messages: list[Message]) -> Phrase:
     return say("expect.spoke", names=speakers or say("general.nobody"))
 
 
-async def _speaker(session: Session, arguments: Arguments) -> Phrase | None:
-    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(session)
+async def _speaker(controls: Controls, arguments: Arguments) -> Phrase | None:
+    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(controls)
     return None if any(message.speaker == who for message in turn) else _who_spoke(turn)
 
 
-async def _silent(session: Session, arguments: Arguments) -> Phrase | None:
-    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(session)
+async def _silent(controls: Controls, arguments: Arguments) -> Phrase | None:
+    who, turn = arguments.who(NARRATOR, USER, last=True), await _last_turn(controls)
     return _who_spoke(turn) if any(message.speaker == who for message in turn) else None
 
 
-async def _says(session: Session, arguments: Arguments) -> Phrase | None:
-    who, wanted, turn = arguments.who(NARRATOR, USER), arguments.phrase(), await _last_turn(session)
+async def _says(controls: Controls, arguments: Arguments) -> Phrase | None:
+    who, wanted, turn = (
+        arguments.who(NARRATOR, USER),
+        arguments.phrase(),
+        await _last_turn(controls),
+    )
     if not (said := [message.text for message in turn if message.speaker == who]):
         return _who_spoke(turn)
     if any(fold(wanted) in fold(text) for text in said):
@@ -57,27 +61,27 @@ async def _says(session: Session, arguments: Arguments) -> Phrase | None:
     return say("expect.said", name=who, text=one_line(" / ".join(said), 300))
 
 
-async def _unaware(session: Session, arguments: Arguments) -> Phrase | None:
+async def _unaware(controls: Controls, arguments: Arguments) -> Phrase | None:
     """Not in anything they ever heard or remember, nor in their next prompt."""
     who, secret = arguments.who(), fold(arguments.phrase())
-    store, shared = session.story.store, session.state.config.shared_memory
-    for node in await store.search(secret, session.story.head.number):
+    store, shared = controls.story.store, controls.state.config.shared_memory
+    for node in await store.search(secret, controls.story.head.number):
         if node.message and who in node.message.witnesses:
             return say("expect.heard", name=who, speaker=node.message.name, turn=node.turn)
     for memory in await store.memories():
         if who in memory.known_to(shared) and secret in fold(memory.text):
             return say("expect.remembers", name=who, text=memory.text)
-    sent = build_prompt(await next_request(session, who)).messages
+    sent = build_prompt(await next_request(controls, who)).messages
     in_prompt = any(secret in fold(message["content"]) for message in sent)
     return say("expect.in_prompt", name=who) if in_prompt else None
 
 
-async def _relation(session: Session, arguments: Arguments) -> Phrase | None:
-    return _compared(session.state.relation(*pair_and_dimension(arguments)), arguments)
+async def _relation(controls: Controls, arguments: Arguments) -> Phrase | None:
+    return _compared(controls.state.relation(*pair_and_dimension(arguments)), arguments)
 
 
-async def _feeling(session: Session, arguments: Arguments) -> Phrase | None:
-    return _compared(session.state.feeling(*pair_and_dimension(arguments)), arguments)
+async def _feeling(controls: Controls, arguments: Arguments) -> Phrase | None:
+    return _compared(controls.state.feeling(*pair_and_dimension(arguments)), arguments)
 
 
 def _compared(level: float, arguments: Arguments) -> Phrase | None:
@@ -88,9 +92,9 @@ def _compared(level: float, arguments: Arguments) -> Phrase | None:
     return None if compare(level, bound) else say("expect.level", level=level)
 
 
-async def _gap(session: Session, arguments: Arguments) -> Phrase | None:
+async def _gap(controls: Controls, arguments: Arguments) -> Phrase | None:
     """The level of the last turn's first reply, or else of its first line."""
-    wanted, turn = arguments.choice("noun.level", LEVELS), await _last_turn(session)
+    wanted, turn = arguments.choice("noun.level", LEVELS), await _last_turn(controls)
     arguments.end()
     if not (lines := [m for m in turn if m.role == "character" and m.why] or turn):
         return _who_spoke(turn)
@@ -98,7 +102,7 @@ async def _gap(session: Session, arguments: Arguments) -> Phrase | None:
     return None if actual == wanted else say("expect.gap", level=actual)
 
 
-_CHECKS: dict[str, Callable[[Session, Arguments], Awaitable[Phrase | None]]] = {
+_CHECKS: dict[str, Callable[[Controls, Arguments], Awaitable[Phrase | None]]] = {
     "speaker": _speaker,
     "silent": _silent,
     "says": _says,
@@ -109,9 +113,9 @@ _CHECKS: dict[str, Callable[[Session, Arguments], Awaitable[Phrase | None]]] = {
 }
 
 
-async def _expect(session: Session, arguments: Arguments) -> Events:
+async def _expect(controls: Controls, arguments: Arguments) -> Events:
     expected = one_line(arguments.remaining, 200)
-    if actual := await _CHECKS[arguments.choice("noun.expectation", _CHECKS)](session, arguments):
+    if actual := await _CHECKS[arguments.choice("noun.expectation", _CHECKS)](controls, arguments):
         yield Failure(say("expect.failed", expected=expected, actual=actual))
 
 

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TextIO
 
-from nbot.errors import located, refuse
-from nbot.files import path_from, replacing
-from nbot.phrases import Language, say
+from nbot.inputs.files import path_from, replacing
+from nbot.language.errors import located, refuse
+from nbot.language.phrases import Language, say
 from nbot.session.commands.table import Arguments, Command
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice
-from nbot.session.opening import free_path
-from nbot.session.session import Session
+from nbot.storage.new_file import free_path
 from nbot.story.story import Story
 
 Writer = Callable[[Story, TextIO, Language], Awaitable[None]]
@@ -44,16 +44,16 @@ async def write_starting_scene(story: Story, out: TextIO, _: Language) -> None:
 
 
 def export_command(language: Language) -> Command:
-    async def run(session: Session, arguments: Arguments) -> Events:
+    async def run(controls: Controls, arguments: Arguments) -> Events:
         name = arguments.choice("noun.format", FORMATS) if arguments else "md"
-        path = free_path(Path(), session.state.premise.title, FORMATS[name][0])
+        path = free_path(Path(), controls.state.premise.title, FORMATS[name][0])
         if arguments:
             path = path_from(arguments.phrase(), Path())
         if path.exists():
             with located(path):
                 raise refuse("save.exists")
         with replacing(path) as out:
-            await export(session.story, name, out, language)
+            await export(controls.story, name, out, language)
         yield Notice(say("entry.exported", path=str(path)))
 
     return Command("export", run, (tuple(FORMATS),))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from nbot.lab.summary import FEWEST_RUNS, Difference, Summary
-from nbot.phrases import Phrase, say
+from nbot.language.phrases import Phrase, say
 
 LONG_SILENCES = (50, 20, 10)
 OFTEN = 0.25

@@ -5,10 +5,10 @@ from typing import Any
 
 from nbot.formats.exports.jsonl import message_object, relation_objects
 from nbot.formats.exports.passages import aside_text
-from nbot.phrases import Language, words
+from nbot.language.phrases import Language, words
+from nbot.language.text import clean
 from nbot.session.events import Event, Failure, Moved, Notice, Report, Saved
 from nbot.story.story import Story
-from nbot.text import clean
 
 
 def text_of(event: Event, story: Story, language: Language) -> Iterator[str]:

@@ -10,18 +10,20 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nbot import limits
-from nbot.errors import refuse
+from nbot.inputs import limits
 from nbot.lab.dynamics import Dynamics, measure
 from nbot.lab.expectations import EXPECT
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
-from nbot.phrases import Phrase
+from nbot.language.errors import refuse
+from nbot.language.phrases import Phrase
 from nbot.session.commands.table import Arguments, Command
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Failure
-from nbot.session.opening import Options, new_story, voices_for
 from nbot.session.session import Session
+from nbot.session.startup import Options, new_story, voices_for
 from nbot.storage.in_memory import InMemoryStore
+from nbot.story import slots
 from nbot.story.nodes import Change, Memory, Message, Node
 from nbot.story.scene import Scene
 from nbot.story.story import Story
@@ -44,7 +46,7 @@ class Moment:
         return cls(dict(story.state.values), messages, memories, story.head.turn, time)
 
     async def fork(self, seed: int) -> InMemoryStore:
-        values = self.values | {"seed": seed, "clock": ["story", self.time]}
+        values = self.values | {slots.SEED.key: seed, slots.CLOCK.key: ["story", self.time]}
         changes = [Change(key, None, value) for key, value in values.items()]
         number = self.messages[0].number - 1 if self.messages else 0
         store = InMemoryStore(Node(1, 0, 0, "root", 0, number, self.time, changes=changes))
@@ -70,6 +72,8 @@ class Variant(NamedTuple):
 
 @dataclass(frozen=True)
 class Rehearsal:
+    """A script and where it starts, ready to be played with any seed."""
+
     start: Scene | Moment
     script: Sequence[Entry]
     options: Options
@@ -125,7 +129,7 @@ _LOOKS_ONLY = ("export", "theme", "model")
 _assigned: list[Rehearsal] = []
 
 
-async def _nothing(_session: Session, _arguments: Arguments) -> Events:
+async def _nothing(_controls: Controls, _arguments: Arguments) -> Events:
     return
     yield
 

@@ -8,45 +8,47 @@ holds the nodes themselves, as `/record` lines.
 from collections.abc import AsyncIterator, Iterator
 from typing import Any, TextIO
 
-from nbot.clock import check_in_calendar, iso
-from nbot.errors import InputError, refuse
-from nbot.files import parse_json
 from nbot.formats.exports.jsonl import as_json
+from nbot.inputs.files import parse_json
 from nbot.lab.scripts import entries_of
-from nbot.phrases import Language, words
-from nbot.session.beginning import begin, planted
+from nbot.language.clock import check_in_calendar, iso
+from nbot.language.errors import InputError, refuse
+from nbot.language.phrases import Language, words
 from nbot.session.commands.table import Arguments, Command
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Moved, Saved
+from nbot.session.new_story import begin, with_root
 from nbot.session.session import Session
-from nbot.story import codec
+from nbot.story import codec, pinned_replies, slots
+from nbot.story.checks import DAMAGE, checked
 from nbot.story.nodes import Node
 from nbot.story.scene import Scene
+from nbot.story.slots import Clock
 from nbot.story.staging import scene_of
-from nbot.story.state import Clock, StoryState
+from nbot.story.state import StoryState
 from nbot.story.story import Story
 
 _NOT_REPLAYED = ("/retry", "/reply", "/clock", "/record", "/join")
-_OWN_TO_THE_SCRIPT = ("clock", "scripted/")
 
 
-async def _record(session: Session, arguments: Arguments) -> Events:
-    story, state = session.story, session.state
+async def _record(controls: Controls, arguments: Arguments) -> Events:
+    story, state = controls.story, controls.state
     data = parse_json(arguments.remaining)
     try:
-        check_in_calendar(time := codec.checked(int, data["time"]))
+        check_in_calendar(time := checked(int, data["time"]))
         kind = {each: each for each in ("message", "turn", "command", "edit")}[data["kind"]]
         node = codec.load_body(data, Node(0, 0, 0, kind, 0, 0, time))  # type: ignore[arg-type]
         changes = [
-            state.change(key, new, codec.load_change([key, None, new, reason]).reason)
+            state.change_key(key, new, codec.load_change([key, None, new, reason]).reason)
             for key, new, reason in data.get("changes", ())
         ]
         memories = list(map(codec.load_memory, data.get("memories", ())[:100]))
         StoryState().become(state.values | {c.key: c.new for c in changes})
-        back = codec.checked(int, data.get("back", 1))
+        back = checked(int, data.get("back", 1))
         target = (
             (await story.store.latest(back))[-back].node if kind == "edit" and back > 0 else None
         )
-    except codec.DAMAGE:
+    except DAMAGE:
         raise refuse("entry.bad_record") from None
     if kind == "edit" and not target:
         raise refuse("entry.bad_record")
@@ -55,11 +57,12 @@ async def _record(session: Session, arguments: Arguments) -> Events:
         time,
         message=node.message,
         note=node.note,
-        changes=[*changes, state.change("clock", ["story", time])],
+        changes=[*changes, state.change(slots.CLOCK, Clock("story", time))],
         memories=memories,
         new_turn=bool(data.get("new_turn")),
         target=target,
         entry=node.entry,
+        levels=node.levels,
     )
     yield Moved() if kind == "edit" else Saved(saved)
 
@@ -81,7 +84,7 @@ async def without_drift(story: Story) -> Scene:
     """The set-up as it stands, with each relation as it started or was last set by hand."""
     start, _ = await starting_state(story)
     levels = {
-        key: start.values.get(key) for key in story.state.values if key.startswith("relation/")
+        key: start.values.get(key) for key in story.state.values if slots.RELATION.covers(key)
     }
     async for node in story.walk(1):
         if node.kind == "command":
@@ -94,8 +97,8 @@ async def without_drift(story: Story) -> Scene:
 async def write_script(story: Story, out: TextIO, language: Language) -> None:
     state, scene = await starting_state(story)
     root, *first = await story.store.span(0, 1)
-    seed, offset = state.number("seed"), state.utc_offset
-    store = planted(
+    seed, offset = state[slots.SEED], state.utc_offset
+    store = with_root(
         scene, seed=seed, clock=Clock("story", root.time), time=root.time, utc_offset=offset
     )
     shadow = Session(await begin(store))
@@ -149,13 +152,13 @@ def _typed(nodes: list[Node], shadow: Session) -> list[str]:
             return []
         entry = f"/edit {entry}"
     entries = []
-    if first.time != shadow.now() and not entry.startswith(("/wait", "/time")):
+    if first.time != shadow.clock.now() and not entry.startswith(("/wait", "/time")):
         entries.append(f"/time {iso(first.time, shadow.state.utc_offset)}")
     for message in (node.message for node in nodes):
         if message and message.why:
             who = f'"{message.speaker}"' if " " in message.speaker else message.speaker
             entries.append(f"/reply {who} {message.raw or message.original or message.text}")
-    if entry.startswith("/join") and any(change.key == "away" for change in first.changes):
+    if entry.startswith("/join") and any(change.key == slots.AWAY.key for change in first.changes):
         return [*entries, entry]
     return [] if entry.startswith(_NOT_REPLAYED) else [*entries, entry]
 
@@ -173,7 +176,7 @@ async def _gives(shadow: Session, entries: list[str], nodes: list[Node]) -> bool
             async for _ in shadow.play(entry.text):
                 pass
         got = list(_essence(await story.store.span(before.depth + 1, story.head.depth)))
-        pending = any(key.startswith("scripted/") for key in shadow.state.values)
+        pending = any(map(pinned_replies.covers, shadow.state.values))
         if got == wanted and not pending:
             return True
     except InputError:
@@ -193,10 +196,12 @@ def _essence(nodes: list[Node]) -> Iterator[Any]:
             yield node.time
 
 
+def _is_own_to_a_script(key: str) -> bool:
+    return key == slots.CLOCK.key or pinned_replies.covers(key)
+
+
 def _effects(node: Node) -> dict[str, Any]:
-    changes = [
-        codec.dump_change(c) for c in node.changes if not c.key.startswith(_OWN_TO_THE_SCRIPT)
-    ]
+    changes = [codec.dump_change(c) for c in node.changes if not _is_own_to_a_script(c.key)]
     return {
         "changes": sorted([key, new, reason] for key, _, new, reason in changes),
         "memories": list(map(codec.dump_memory, node.memories)),
@@ -206,7 +211,7 @@ def _effects(node: Node) -> dict[str, Any]:
 async def _recorded(story: Story, node: Node, new_turn: bool) -> str:
     fields = codec.dump_body(node) | _effects(node) | {"new_turn": new_turn}
     if node.kind == "edit":
-        fields["back"] = node.number - (await story.store.node(node.slot)).number + 1
+        fields["back"] = node.number - (await story.store.node(node.first_version)).number + 1
     return _literal(node.kind, node.time, **fields)
 
 

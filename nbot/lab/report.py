@@ -13,8 +13,8 @@ from nbot.formats.exports.html import page_start
 from nbot.lab.findings import findings_of
 from nbot.lab.summary import Cell, Spread, Summary
 from nbot.lab.tables import Table, tables
-from nbot.names import short_name
-from nbot.phrases import Language, Phrase, words
+from nbot.language.names import short_name
+from nbot.language.phrases import Language, Phrase, words
 
 CHARTED_RELATIONS = 4
 _BLUE, _PALE, _GREY = "#2b6cb0", "#8fb6e0", "#b5b0a8"

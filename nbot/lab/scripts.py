@@ -1,13 +1,14 @@
 """Scripts: exactly what a person would type, one entry a line."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import aclosing
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from nbot import limits
-from nbot.errors import located, refuse
-from nbot.files import check_size
-from nbot.phrases import say
+from nbot.inputs import limits
+from nbot.inputs.files import check_size
+from nbot.language.errors import located, refuse
+from nbot.language.phrases import say
 from nbot.session.events import Event, Failure
 from nbot.session.session import Session
 
@@ -55,7 +56,8 @@ async def play_entries(session: Session, entries: Iterable[Entry]) -> AsyncItera
     """Bad input ends the script with an InputError. It, and any failure, names the line."""
     for place, text in entries:
         with located(place):
-            async for event in session.play(text):
-                if isinstance(event, Failure):
-                    event = Failure(say("general.at", place=place, problem=event.phrase))
-                yield event
+            async with aclosing(session.play(text)) as events:
+                async for event in events:
+                    if isinstance(event, Failure):
+                        event = Failure(say("general.at", place=place, problem=event.phrase))
+                    yield event

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from nbot.lab.dynamics import Dynamics
 from nbot.lab.rehearsal import Rehearsal, Variant
-from nbot.names import USER
-from nbot.phrases import Phrase, say
+from nbot.language.names import USER
+from nbot.language.phrases import Phrase, say
 
 NOISE = 3.0
 """Standard errors. Dozens of figures are compared at once, so two would cry wolf."""

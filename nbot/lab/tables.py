@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from nbot.lab.summary import Spread, Summary
-from nbot.names import short_name
-from nbot.phrases import Language, words
+from nbot.language.names import short_name
+from nbot.language.phrases import Language, words
 
 RELATIONS_SHOWN = 8
 WIDEST_ANSWERS = 9
@@ -56,7 +56,7 @@ def tables(summary: Summary, language: Language) -> list[Table]:
         if (path := summary.relations[cell])
     ]
     header = [label("pair"), "", label("start"), "", label("end")]
-    return found + [Table(label("relations"), header, drifting)] * bool(drifting)
+    return [*found, Table(label("relations"), header, drifting)] if drifting else found
 
 
 def _figure(spread: Spread, pattern: str) -> str:

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from nbot.errors import NbotError, refuse, unknown
-from nbot.names import NARRATOR, Roster
-from nbot.responders.protocol import Responder
-from nbot.settings import STUB, ModelProfile
-from nbot.text import fold
+from nbot.language.errors import NbotError, refuse, unknown
+from nbot.language.names import NARRATOR, Roster
+from nbot.language.text import fold
+from nbot.models.model import Model
+from nbot.models.profile import STUB, ModelProfile
+from nbot.prompt.request import Sizing
+from nbot.responders.protocol import ModelResponder, Responder
 
 ENTRY_POINT_GROUP = "nbot.responders"
 # The same as their entry points: the usual start skips the scan, and no plug-in can shadow them.
@@ -58,12 +60,23 @@ class Voice:
         self._responder = self._responder or load(self.profile)
         return self._responder
 
+    @property
+    def model(self) -> Model | None:
+        return self.responder.model if isinstance(self.responder, ModelResponder) else None
+
+    @property
+    def sizing(self) -> Sizing:
+        responder = self.responder
+        return responder.sizing if isinstance(responder, ModelResponder) else self.profile.sizing
+
     async def aclose(self) -> None:
         if close := getattr(self._responder, "aclose", None):
             await close()
 
 
 class Voices:
+    """Which voice speaks for whom: one for everybody, and any that a character has alone."""
+
     def __init__(
         self, default: Voice | None = None, own: Mapping[str, Voice] | None = None
     ) -> None:

@@ -1,35 +1,11 @@
 """What a responder is."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from typing import Protocol
 
-from nbot.character.request import ReplyRequest
-from nbot.phrases import Phrase
-
-
-@dataclass(frozen=True, slots=True)
-class Thinking:
-    """Reasoning that a server sends apart from the reply. It is kept only in the raw text."""
-
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Usage:
-    prompt_tokens: int
-    cached_tokens: int
-    reply_tokens: int
-
-
-@dataclass(frozen=True, slots=True)
-class Remark:
-    """Something to tell the user that does not end the reply, such as a retry."""
-
-    phrase: Phrase
-
-
-Chunk = str | Thinking | Usage | Remark
+from nbot.models.model import Chunk, Model
+from nbot.models.profile import ModelProfile
+from nbot.prompt.request import ReplyRequest
 
 
 class Responder(Protocol):
@@ -41,3 +17,14 @@ class Responder(Protocol):
     """
 
     def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]: ...
+
+
+class ModelResponder:
+    """A responder with a `Model` behind it, which nbot can also ask for other things."""
+
+    def __init__(self, profile: ModelProfile, model: Model) -> None:
+        self.model = model
+        self.sizing = profile.sizing
+
+    async def aclose(self) -> None:
+        await self.model.aclose()

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from nbot.names import Roster
-from nbot.text import UNSPACED, fold, sentences
+from nbot.language.names import Roster
+from nbot.language.text import UNSPACED, fold, sentences
 
 # While cues are sought, each name is one private-use character, so patterns can say "anyone".
 _FIRST_MARK = 0xE000

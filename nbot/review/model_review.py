@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from nbot.errors import ReplyError
-from nbot.names import Roster
-from nbot.phrases import say, verbatim, words
+from nbot.language.errors import ReplyError
+from nbot.language.names import Roster
+from nbot.language.phrases import say, verbatim, words
+from nbot.language.text import clean, one_line
 from nbot.review.pipeline import Delta, Exchange, Judgement
-from nbot.text import clean, one_line
+from nbot.review.thinking import without_thinking
 
 LARGEST_DELTA = 8
 ANSWER_TOKENS = 400
@@ -38,7 +39,7 @@ async def judge(exchange: Exchange, roster: Roster, ask: Ask) -> Judgement:
     said = "\n".join(f"{roster.names[who]}: {text[:QUOTED_CHARS]}" for who, text in lines if text)
     question = words(exchange.language, "prompt.review", text=said, limit=LARGEST_DELTA)
     text = await ask(question, ANSWER_TOKENS, _Answer.model_json_schema())
-    text = text.rpartition("</think>")[2]
+    text = without_thinking(text)
     try:
         answer = _Answer.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ValidationError:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from nbot.clock import elapsed_phrase
-from nbot.names import USER, Roster, roster_from
-from nbot.phrases import Language, Phrase, say, words
+from nbot.language.clock import elapsed_phrase
+from nbot.language.names import USER, Roster, roster_from
+from nbot.language.phrases import Language, Phrase, say, words
+from nbot.language.text import one_line
 from nbot.review.cues import Reading, read
-from nbot.text import one_line
 
 TALK_FAMILIARITY = 0.5
 GAP_FAMILIARITY = 1

@@ -9,15 +9,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nbot.group.narrator import NARRATOR_LABEL
-from nbot.names import NARRATOR, Roster
-from nbot.text import clean, cut_at_sentence, fold
+from nbot.language.names import NARRATOR, Roster
+from nbot.language.text import clean, cut_at_sentence, fold
 
 FINDINGS = ("spoke_for_others", "name_prefix", "repetition", "time_conflict")
 SHORTEST_REPEAT = 12
 
-_THINK_OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_THINK_CLOSE = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_TAGS = ("<thinking>", "</thinking>")
 _DECORATION = " \t*_[]【】#>-"
 _LABEL = re.compile(
     r"([^:：()（）]{1,220})(?:[(（][^)）]{0,60}[)）][ *_]*)?[:：](?:\*\*|__)?[ \t]*"
@@ -39,16 +36,17 @@ class Correction(NamedTuple):
 
 @dataclass(slots=True)
 class SelfCorrection:
+    """Corrects one speaker's reply, once any thinking has been taken out of it."""
+
     speaker: str
     roster: Roster
     max_chars: int = 800
-    wait_for_think_end: bool = False
     echo: str = ""
     """Words from the prompt's end, which a small model may copy before it speaks."""
 
     def correct(self, raw: str, *, complete: bool = True) -> Correction:
         """What may be shown of `raw`. Until it is complete, a doubtful ending is held back."""
-        lines = self._without_thinking(clean(raw), complete).lstrip().split("\n")
+        lines = clean(raw).lstrip().split("\n")
         if not complete and self._could_become_label(lines[-1]):
             lines.pop()
         kept: list[str] = []
@@ -84,23 +82,6 @@ class SelfCorrection:
         if level and conflict.search(fold(text)):
             findings.append("time_conflict")
         return findings
-
-    def _without_thinking(self, text: str, complete: bool) -> str:
-        if self.wait_for_think_end and not complete and not _THINK_CLOSE.search(text):
-            return ""
-        if "<" not in text:
-            return text
-        spoken = ""
-        *closed, rest = _THINK_CLOSE.split(text)
-        for part in closed:
-            before, *thought = _THINK_OPEN.split(part, maxsplit=1)
-            # With no opening tag, the template opened it, and all so far was thinking.
-            spoken = spoken + before if thought else ""
-        spoken += _THINK_OPEN.split(rest, maxsplit=1)[0]
-        head, bracket, tail = spoken.rpartition("<")
-        if not complete and bracket and any(tag.startswith(f"<{tail.lower()}") for tag in _TAGS):
-            return head
-        return spoken
 
     def _split_label(self, line: str) -> tuple[str | None, str]:
         """Whose name starts the line, if anyone's, and the line without it or an echo."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from nbot.clock import DAY, HOUR, MINUTE, elapsed_phrase, parse_time
-from nbot.phrases import Language, Phrase, say, words
+from nbot.language.clock import DAY, HOUR, MINUTE, elapsed_phrase, parse_time
+from nbot.language.phrases import Language, Phrase, say, words
 
 FIRST_CONTACT = "first_contact"
 CONTINUOUS = "continuous"

@@ -6,29 +6,39 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
-from nbot import limits
-from nbot.errors import NbotError
-from nbot.phrases import Phrase, say
-from nbot.responders.protocol import Chunk, Remark, Thinking, Usage
+from nbot.inputs import limits
+from nbot.language.errors import NbotError
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import clean, one_line
+from nbot.models.model import Chunk, Remark, Thinking, Usage
 from nbot.review.self_correction import Correction, SelfCorrection
+from nbot.review.thinking import ThinkingFilter
 from nbot.session.events import Event, Events, Notice, Writing
-from nbot.text import clean, one_line
 
 Result = TypeVar("Result")
 
 
+GROWTH_BETWEEN_CORRECTIONS = 1 / 200
+"""Correcting reads the whole text, so a long one is corrected only when it has grown this much."""
+
+
 class Draft:
-    def __init__(self, corrector: SelfCorrection) -> None:
-        self.corrector = corrector
+    """The text of one reply so far, and how it ended."""
+
+    def __init__(self, corrector: SelfCorrection, thinking: ThinkingFilter) -> None:
+        self.corrector, self.thinking = corrector, thinking
         self.stopped = False
         self.fault: Phrase | None = None
         self.result = Correction("")
-        self._text = self._thought = ""
+        self._pieces: list[str] = []
+        self._thoughts: list[str] = []
+        self._received = self._corrected_length = 0
         self._waiter: asyncio.Task[object] | None = None
 
     @property
     def raw(self) -> str:
-        return clean(f"<think>{self._thought}</think>{self._text}" if self._thought else self._text)
+        text, thought = "".join(self._pieces), "".join(self._thoughts)
+        return clean(f"<think>{thought}</think>{text}" if thought else text)
 
     @property
     def is_whole(self) -> bool:
@@ -58,7 +68,7 @@ class Draft:
         try:
             chunks, task = aiter(start()), asyncio.current_task()
             try:
-                while not self.stopped and not self.result.finished:
+                while not self.stopped and not self._has_enough:
                     if (chunk := await self.unless_stopped(anext(chunks, None), task)) is None:
                         break
                     if event := self._take(chunk):
@@ -73,7 +83,8 @@ class Draft:
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             self.fault = say("model.plugin_failed", detail=one_line(repr(error), 200), place=place)
         if self.is_whole and not self.result.finished:
-            self.result = self.corrector.correct(self._text)
+            self.thinking.finish()
+        self.result = self.corrector.correct(self.thinking.spoken, complete=self.is_whole)
         if self.is_whole and not self.result.text:
             self.fault = say(self._why_empty())
 
@@ -83,18 +94,29 @@ class Draft:
         if isinstance(chunk, Remark):
             return Notice(chunk.phrase)
         if isinstance(chunk, Thinking):
-            self._thought += chunk.text
-            self.corrector.wait_for_think_end = False
+            self._thoughts.append(piece := chunk.text)
+            self.thinking.thought_apart()
         else:
-            self._text += chunk[: limits.RAW_REPLY_CHARS]
-            self.result = self.corrector.correct(self._text, complete=False)
-        if len(self._text) + len(self._thought) >= limits.RAW_REPLY_CHARS:
-            self.result = self.result._replace(finished=True)
+            self._pieces.append(piece := chunk[: limits.RAW_REPLY_CHARS])
+            self.thinking.feed(piece)
+            self._correct()
+        self._received += len(piece)
         return Writing(self.result.text, thinking=not self.result.text)
+
+    def _correct(self) -> None:
+        spoken = self.thinking.spoken
+        if abs(len(spoken) - self._corrected_length) > GROWTH_BETWEEN_CORRECTIONS * len(spoken):
+            self.result = self.corrector.correct(spoken, complete=False)
+            self._corrected_length = len(spoken)
+
+    @property
+    def _has_enough(self) -> bool:
+        too_long = self._received >= limits.RAW_REPLY_CHARS
+        return self.result.finished or self.thinking.ended or too_long
 
     def _why_empty(self) -> str:
         if "spoke_for_others" in self.result.findings:
             return "model.only_others"
-        if "<think" in self.raw:
+        if self.thinking.has_thought:
             return "model.only_thought"
         return "model.only_echo" if self.raw.strip() else "model.empty"

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from nbot.phrases import Phrase
-from nbot.responders.protocol import Usage
+from nbot.language.phrases import Phrase
+from nbot.models.model import Usage
 from nbot.story.nodes import Node
 from nbot.world.situation import Choice
 

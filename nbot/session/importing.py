@@ -6,25 +6,26 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from nbot.clock import DAY, parse_time
-from nbot.errors import located, refuse
 from nbot.formats import loose
 from nbot.formats.assembly import read_all
 from nbot.formats.casting import Casting
 from nbot.formats.detect import read_document
 from nbot.formats.sillytavern import Chat, Row, parse_date
-from nbot.phrases import Phrase, say
+from nbot.inputs.validation import validated
+from nbot.language.clock import DAY, parse_time
+from nbot.language.errors import located, refuse
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import detect_language, fold
 from nbot.review.time_context import continuity_level
-from nbot.session.beginning import add_versions, planted
 from nbot.session.lines import role_of, turn_start
-from nbot.session.opening import Options, known_strategy
+from nbot.session.new_story import add_versions, with_root
+from nbot.session.startup import Options, known_strategy
 from nbot.storage.in_memory import InMemoryStore
+from nbot.story import slots
 from nbot.story.nodes import Message
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
-from nbot.story.state import Clock
+from nbot.story.slots import Clock
 from nbot.story.story import Story
-from nbot.text import detect_language, fold
-from nbot.validation import validated
 
 WINDOW_MESSAGES = 50
 
@@ -54,14 +55,16 @@ async def import_chat(
     dates = [parse_date(row.date, utc_offset) for row in chat.rows]
     time = next((date for date in dates if date is not None), int(now.timestamp()))
     clock = Clock("story", int(now.timestamp())) if options.now else Clock("real", 0)
-    store = planted(scene, seed=options.seed or 0, clock=clock, time=time, utc_offset=utc_offset)
+    store = with_root(scene, seed=options.seed or 0, clock=clock, time=time, utc_offset=utc_offset)
     files = casting.group.muted if casting.group else []
     muted = [casting.by_label.get(fold(file)) for file in files] + loose.texts(
         chat.ours.get("muted")
     )
     story, result = await Story.open(store), Imported(store, undated=dates.count(None))
     if muted := [who for who in muted if who in story.state.cast]:
-        await story.record("command", time, changes=[story.state.change("muted", muted)])
+        await story.record(
+            "command", time, changes=[story.state.change(slots.MUTED, tuple(filter(None, muted)))]
+        )
     for number, (row, date) in enumerate(zip(chat.rows, dates, strict=True), start=1):
         time = time if date is None else date
         if row.kind == "user":
@@ -115,6 +118,6 @@ async def _add_row(story: Story, store: InMemoryStore, row: Row, speaker: str, t
     ]
     new_turn = row.kind == "user"
     changes = turn_start(state, time) if new_turn else []
-    if head.number - state.number("window") >= 2 * WINDOW_MESSAGES:
-        changes.append(state.change("window", head.number - WINDOW_MESSAGES))
+    if head.number - state[slots.LEFT_PROMPT_UP_TO] >= 2 * WINDOW_MESSAGES:
+        changes.append(state.change(slots.LEFT_PROMPT_UP_TO, head.number - WINDOW_MESSAGES))
     await add_versions(story, store, versions, row.chosen, time, changes=changes, new_turn=new_turn)

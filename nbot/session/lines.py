@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbot.group.models import clamp
-from nbot.names import NARRATOR, USER
-from nbot.phrases import say
+from nbot.language.names import NARRATOR, USER
+from nbot.language.phrases import say
+from nbot.language.text import key_terms
 from nbot.review.cues import read
 from nbot.review.pipeline import Delta, Exchange, Review
 from nbot.review.time_context import continuity_level
-from nbot.story.nodes import Change, Memory, Message, Role
-from nbot.story.state import StoryState, relation_slot
+from nbot.story import slots
+from nbot.story.nodes import Change, Memory, Message, Node, Role
+from nbot.story.slots import relation_slot
+from nbot.story.state import StoryState
 from nbot.story.story import Story
-from nbot.text import key_terms
 
 STATEMENT_WORTH = 0.35
 STATEMENT_TERMS = 2
@@ -45,7 +47,20 @@ def hand_written(
         private=bool(whisper_to),
         continuity_level=continuity_level(elapsed),
         elapsed_seconds=elapsed or 0,
-        worth=max(reading.worth, STATEMENT_WORTH * states_a_fact),
+        worth=max(reading.worth, STATEMENT_WORTH if states_a_fact else 0.0),
+    )
+
+
+async def record_turn_start(
+    story: Story, time: int, text: str, whisper_to: str, force: Sequence[str]
+) -> Node:
+    """A turn's first node: the user's line, or a mere marker when the cast goes on alone."""
+    return await story.record(
+        "message" if text else "turn",
+        time,
+        message=hand_written(story.state, USER, text, time, whisper_to) if text else None,
+        changes=turn_start(story.state, time, force, uses_queue=not whisper_to),
+        new_turn=True,
     )
 
 
@@ -56,17 +71,19 @@ def turn_start(
     missed = {
         who: state.attendance.last_present(who) for who in state.cast if who not in state.present
     }
-    wanted = {
-        "previous_attendance": state.values.get("attendance"),
-        "attendance": [time, missed],
-        "forced": list(force) or None,
-        "skipped": None,
-    }
+    changes = [
+        state.change_key(slots.PREVIOUS_ATTENDANCE.key, state.values.get(slots.ATTENDANCE.key)),
+        state.change(slots.ATTENDANCE, slots.Attendance(time, missed)),
+    ]
+    queued, skipped = tuple(force), tuple[str, ...]()
     if uses_queue and not force:
-        queued = [who for who in state.listed("queue") if who in state.present]
-        wanted |= {"forced": queued or None, "skipped": state.values.get("skip")}
-        wanted |= {"queue": None, "skip": None}
-    return [state.change(key, new) for key, new in wanted.items() if new != state.values.get(key)]
+        queued = tuple(who for who in state[slots.QUEUED_NEXT_TURN] if who in state.present)
+        skipped = state[slots.SKIPPED_NEXT_TURN]
+        changes.append(state.change(slots.QUEUED_NEXT_TURN, None))
+        changes.append(state.change(slots.SKIPPED_NEXT_TURN, None))
+    changes.append(state.change(slots.QUEUED_THIS_TURN, queued))
+    changes.append(state.change(slots.SKIPPED_THIS_TURN, skipped))
+    return [change for change in changes if change.old != change.new]
 
 
 def exchange_of(story: Story, message: Message, answering: Message | None) -> Exchange:
@@ -112,11 +129,11 @@ def effects_of(story: Story, exchange: Exchange, review: Review) -> Effects:
 def _relation_changes(state: StoryState, deltas: Sequence[Delta]) -> list[Change]:
     changes: dict[str, Change] = {}
     for a, b, dimension, amount, reason in deltas:
-        key = relation_slot(a, b, dimension)
+        slot = relation_slot(a, b, dimension)
         level = state.relation(a, b, dimension)
-        if earlier := changes.get(key):
+        if earlier := changes.get(slot.key):
             level = earlier.new
             if earlier.reason != reason:
                 reason = say("review.both", first=earlier.reason, second=reason)
-        changes[key] = state.change(key, round(clamp(level + amount), 2), reason)
+        changes[slot.key] = state.change(slot, round(clamp(level + amount), 2), reason)
     return [change for change in changes.values() if change.new != (change.old or 0.0)]

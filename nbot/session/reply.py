@@ -1,45 +1,46 @@
 """One speaker's reply: asked for, streamed, reviewed, and saved with its effects."""
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Mapping
 
-from nbot.character.prompt import check_budget
-from nbot.character.request import ReplyRequest
-from nbot.errors import NbotError
-from nbot.names import NARRATOR
-from nbot.phrases import say
-from nbot.responders.protocol import Chunk
+from nbot.language.errors import NbotError
+from nbot.language.names import NARRATOR
+from nbot.language.phrases import say
+from nbot.models.model import Chunk
+from nbot.prompt.builder import check_budget
+from nbot.prompt.request import ReplyRequest
+from nbot.responders.lookup import Voice
 from nbot.review.cues import read
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 from nbot.review.self_correction import SelfCorrection
+from nbot.review.thinking import ThinkingFilter
 from nbot.session import lines, window
+from nbot.session.briefing import Briefing, Call
 from nbot.session.draft import Draft
 from nbot.session.events import Event, Events, Failure, Notice, Saved, Speaking
-from nbot.session.requests import Cue, request_for
+from nbot.story import pinned_replies, slots
 from nbot.story.nodes import Change, Message
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
+from nbot.story.story import Story
+from nbot.world.situation import Occasion
 
 
 class Reply:
-    def __init__(self, session: Session, cue: Cue) -> None:
-        self.cue = cue
+    """`deliver` does it all. A reply that fails is reported, and the turn goes on without it."""
+
+    def __init__(
+        self, call: Call, story: Story, briefing: Briefing, voice: Voice, held: Mapping[str, float]
+    ) -> None:
+        """`held` are relations that were set after an earlier version, and must stay so."""
+        self.call, self.voice = call, voice
         self.message: Message | None = None
-        self._session, self._state, self._speaker = session, session.state, cue.choice.speaker
-        self.voice = session.voices.of(self._speaker, self._state.roster)
-        self._scripted = self._state.listed(f"scripted/{self._speaker}")
+        self._story, self._state, self._briefing = story, story.state, briefing
+        self._speaker, self._held = call.choice.speaker, held
+        self._pinned = pinned_replies.next_for(self._state, self._speaker)
         self._draft = Draft(
             SelfCorrection(
-                self._speaker,
-                self._state.everyone,
-                self._state.config.max_chars_per_turn,
-                self.voice.profile.wait_for_think_end,
-            )
+                self._speaker, self._state.everyone, self._state.config.max_chars_per_turn
+            ),
+            ThinkingFilter(starts_thinking=voice.profile.wait_for_think_end),
         )
         self._ahead: asyncio.Queue[Event | None] | None = None
         self._request: ReplyRequest
@@ -49,7 +50,7 @@ class Reply:
 
     async def deliver(self) -> Events:
         name, draft = self._state.name_of(self._speaker), self._draft
-        yield Speaking(self.cue.choice, name)
+        yield Speaking(self.call.choice, name)
         if self._ahead:
             while event := await self._ahead.get():
                 yield event
@@ -60,39 +61,41 @@ class Reply:
         if draft.result.text:
             async for event in self._save():
                 yield event
-        elif self._scripted and not draft.stopped:  # Or it would fail for ever.
-            yield await self._session.record(None, [self._script_used()], time=self.cue.time)
+        elif self._pinned and not draft.stopped:  # Or it would fail for ever.
+            used = pinned_replies.use_next(self._state, self._speaker)
+            yield Saved(await self._story.record("command", self.call.time, changes=used))
+        if keys := self._request.context.keys_given_up:
+            yield Notice(say("turn.keys_given_up", keys=[key[:60] for key in keys[:10]]))
         if draft.fault:
             yield Failure(say("turn.failed", name=name, problem=draft.fault))
 
     async def prepare(self) -> None:
-        in_turn = self.cue.trigger not in ("manual", "character_join")
-        self._request = await request_for(self._session, self.cue, in_turn=in_turn)
+        self._request = await self._briefing.request_for(self.call, self.voice.sizing)
         self._draft.corrector.echo = self._request.context.real_time_context["roleplay_hint"]
 
-    def run_ahead(self, slots: asyncio.Semaphore) -> asyncio.Task[None]:
+    def run_ahead(self, places: asyncio.Semaphore) -> asyncio.Task[None]:
         """Start now, and keep the events until it is this speaker's turn to be shown."""
         events = self._ahead = asyncio.Queue()
 
         async def fill() -> None:
             try:
-                if not self._draft.stopped and await self._draft.unless_stopped(slots.acquire()):
+                if not self._draft.stopped and await self._draft.unless_stopped(places.acquire()):
                     async for event in self._draft.stream(self._chunks):
                         events.put_nowait(event)
-                    slots.release()
+                    places.release()
             finally:
                 events.put_nowait(None)
 
         return asyncio.create_task(fill())
 
     def _chunks(self) -> AsyncIterator[Chunk]:
-        if self._scripted:
-            return _only(self._scripted[0])
+        if self._pinned:
+            return _only(self._pinned)
         check_budget(self._request)
         return self.voice.responder.reply(self._request)
 
     async def _save(self) -> Events:
-        story, draft, request = self._session.story, self._draft, self._request
+        story, draft, request = self._story, self._draft, self._request
         self.message = message = self._message()
         effects = lines.Effects([], [])
         if draft.is_whole and message.role == "character":
@@ -110,11 +113,12 @@ class Reply:
             window.move_on(story, request.stage, effects)
         node = await story.record(
             "message",
-            self.cue.time,
+            self.call.time,
             message=message,
-            changes=effects.changes,
+            changes=[change for change in effects.changes if change.key not in self._held],
             memories=effects.memories,
-            target=self.cue.slot,
+            target=self.call.replaces,
+            levels=self._held,
         )
         yield Saved(node)
 
@@ -127,58 +131,40 @@ class Reply:
             speaker=self._speaker,
             name=request.name,
             text=text,
-            witnesses=(self._speaker,) if self.cue.private else state.present,
+            witnesses=(self._speaker,) if self.call.private else state.present,
             listener=""
             if is_narration
             else lines.listener_of(request.answering, self._speaker, state),
-            private=self.cue.private,
+            private=self.call.private,
             partial=not draft.is_whole,
             raw="" if raw.strip() == text else raw,
-            why=self.cue.choice.why,
+            why=self.call.choice.why,
             continuity_level=gap["continuity_level"],
             elapsed_seconds=gap["elapsed_seconds"],
             worth=read(text, state.everyone).worth if draft.is_whole and not is_narration else 0.0,
         )
 
     async def _model_judgement(self, exchange: Exchange) -> Judgement | None:
-        if not self.voice.profile.review or not (ask := getattr(self.voice.responder, "ask", None)):
+        if not self.voice.profile.review or not (model := self.voice.model):
             return None
         if self._draft.stopped:
             return None
         from nbot.review.model_review import judge
 
-        return await self._draft.unless_stopped(judge(exchange, self._state.everyone, ask))
+        return await self._draft.unless_stopped(judge(exchange, self._state.everyone, model.ask))
 
     def _housekeeping(self, message: Message) -> list[Change]:
-        """Hints, a scripted line and a plot node's narration are spent; new hints are noted."""
+        """Hints, a pinned reply and a plot node's narration are spent; new hints are noted."""
         state, request = self._state, self._request
-        changes = [self._script_used()] if self._scripted else []
-        if self.cue.trigger == "plot_node":
-            changes.append(state.change("plot_narrated", state.values.get("plot_node")))
+        changes = pinned_replies.use_next(state, self._speaker) if self._pinned else []
+        if request.occasion == Occasion.PLOT_NODE:
+            changes.append(state.change(slots.NARRATED_PLOT, state[slots.ACTIVE_PLOT]))
         if message.role == "character":
             gap = request.context.real_time_context
             found = self._draft.corrector.check(message.text, request.own_lines, gap)
             hints = [*self._draft.result.findings, *found]
-            changes.append(state.change(f"hints/{self._speaker}", hints or None))
+            changes.append(state.change(slots.HINTS.of(self._speaker), tuple(hints)))
         return changes
-
-    def _script_used(self) -> Change:
-        return self._state.change(f"scripted/{self._speaker}", list(self._scripted[1:]) or None)
-
-
-@asynccontextmanager
-async def all_at_once(replies: Sequence[Reply]) -> AsyncIterator[None]:
-    """Make these replies together, at most `parallel` at a time for each profile."""
-    for reply in replies:
-        await reply.prepare()
-    slots = {reply.voice: asyncio.Semaphore(reply.voice.profile.parallel) for reply in replies}
-    tasks = [reply.run_ahead(slots[reply.voice]) for reply in replies]
-    try:
-        yield
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _only(text: str) -> AsyncIterator[str]:

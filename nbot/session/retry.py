@@ -1,71 +1,59 @@
 """Trying a reply again, or finishing a turn that was cut short."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from typing import TYPE_CHECKING
-
-from nbot.errors import refuse
 from nbot.group.models import clamp
-from nbot.names import NARRATOR
+from nbot.language.errors import refuse
+from nbot.language.names import NARRATOR
+from nbot.language.phrases import say
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Moved, Saved
-from nbot.session.turn import Turn
-from nbot.story.nodes import Change, Node
+from nbot.session.lineup import Lineup
+from nbot.session.replies import Replaced
+from nbot.story import pinned_replies, slots
+from nbot.story.nodes import Change, Message, Node
 from nbot.story.state import StoryState
 from nbot.story.story import Story
-from nbot.world.situation import Choice
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
+from nbot.world.situation import ASKED_FOR_NARRATIONS, Choice, Occasion
 
 _PAGE = 8
-_ASKED_FOR = ("why.narration_manual", "why.narration_character_join")
 
 
-async def retry(session: Session, chosen: Node | None = None) -> Events:
+async def retry(controls: Controls, chosen: Node | None = None) -> Events:
     """Another version of `chosen`, or else of the last reply."""
-    story = session.story
-    nodes = await _turn_up_to(story, chosen or story.head)
-    old = chosen or next((node for node in reversed(nodes) if _is_main_line(node)), None)
-    if old and old.message and not old.message.why and old is not nodes[0]:
-        raise refuse("entry.retry_by_hand")
-    if not old or (not old.turn and not (old.message and old.message.why)):
-        raise refuse("entry.nothing_to_retry")
-    turn, head = Turn(session), story.head
-    turn.time = old.time
-    turn.prompt = nodes[0].message if old.turn else None
-    planned = await _planned(turn, nodes[0]) if old.turn else []
-    answered = {node.message.speaker for node in nodes if node.message and node.message.why}
-    missing = [c for c in planned if c.speaker not in answered]
-    message = old.message if old.message and old.message.why else None
-    # If someone never got to answer, a whole last reply stays and they do.
-    replaces = message and (chosen or message.partial or message.speaker == NARRATOR or not missing)
-    if message and replaces:
-        await _go(story, old.parent)
-        versions = (await story.store.alternatives([old.slot])).get(old.slot, [old.id])
-        turn.replacing[message.speaker] = (old.slot, len(versions))
-    else:
-        await _go(story, old.id if chosen else head.id)
-    turn.spoken = [
-        m for m in story.this_turn() if m.role == "character" and m.why and not m.partial
-    ]
+    story, head = controls.story, controls.story.head
+    nodes = await _turn_up_to(story, chosen or head)
+    last = _line_to_retry(nodes, chosen)
+    edits = await story.store.edits_after(nodes[0].depth)
+    prompt = nodes[0].message if last.turn else None
+    planned = await _planned(story, nodes[0], prompt) if last.turn else []
+
+    replies = [node for node in nodes if node.message and node.message.why]
+    old, speakers = _what_to_redo(last, replies, planned, is_chosen=bool(chosen))
+    if _calls_on_others(edits, nodes[0], replies, planned):
+        old, speakers = replies[0], planned
+
+    replaced = {}
+    if old:
+        versions = await story.store.alternatives([old.first_version])
+        count = len(versions.get(old.first_version, [old.id]))
+        replaced = {choice.speaker: Replaced(old.first_version, count) for choice in speakers[:1]}
+    await story.move_to(old.parent if old else (chosen or head).id)
+    spoken = [m for m in story.this_turn() if m.role == "character" and m.why and not m.partial]
     yield Moved()
 
-    said_something = False
-    if replaces:
-        async for event in _keep_commands(session, old, [n for n in nodes if n.depth > old.depth]):
-            yield event
-    if session.state.clock.mode == "story":
-        turn.time = session.now()
-    if message and message.why and replaces and message.speaker == NARRATOR:
-        events = turn.narrate(message.why.detail.key.removeprefix("why.narration_"))
+    left_behind = {node.depth: node for node in (*nodes, *edits) if node.depth > story.head.depth}
+    later = [left_behind[depth] for depth in sorted(left_behind)]
+    async for event in _keep_commands(controls, old, later):
+        yield event
+    held = {key: level for node in later for key, level in node.levels.items()}
+    time = None if story.state.clock.mode == "story" else last.time
+    turn = controls.new_turn(Lineup(story, prompt, spoken), time=time, replaced=replaced, held=held)
+    if speakers and speakers[0].speaker == NARRATOR:
+        events = turn.replies.narration(speakers[0].why.occasion)
     else:
-        again = (
-            [Choice(message.speaker, message.why)] if message and message.why and replaces else []
-        )
-        turn.queue = [
-            choice for choice in again + missing if choice.speaker in session.state.present
-        ]
-        events = turn.carry_on()
+        events = turn.carry_on([each for each in speakers if each.speaker in story.state.present])
+    said_something = False
     async for event in events:
         said_something |= isinstance(event, Saved) and event.node.message is not None
         yield event
@@ -75,12 +63,49 @@ async def retry(session: Session, chosen: Node | None = None) -> Events:
         yield Moved()
 
 
+def _line_to_retry(nodes: Sequence[Node], chosen: Node | None) -> Node:
+    """A reply, or the turn's first node if nobody has replied."""
+    last = chosen or next((node for node in reversed(nodes) if _is_main_line(node)), None)
+    if last and last.message and not last.message.why and last is not nodes[0]:
+        raise refuse("entry.retry_by_hand")
+    if not last or (not last.turn and not (last.message and last.message.why)):
+        raise refuse("entry.nothing_to_retry")
+    return last
+
+
 def _is_main_line(node: Node) -> bool:
     """Not a command, nor narration that merely followed a reply."""
     message = node.message
     if message and message.why and message.speaker == NARRATOR:
-        return message.partial or message.why.detail.key in _ASKED_FOR
+        return message.partial or message.why.occasion in ASKED_FOR_NARRATIONS
     return node.kind in ("message", "turn")
+
+
+def _what_to_redo(
+    last: Node, replies: Sequence[Node], planned: Sequence[Choice], *, is_chosen: bool
+) -> tuple[Node | None, list[Choice]]:
+    """The reply to replace, if any, and who is to speak."""
+    answered = {node.message.speaker for node in replies if node.message}
+    unheard = [choice for choice in planned if choice.speaker not in answered]
+    if not (reply := last.message) or not reply.why:
+        return None, unheard
+    # If someone never got to answer, a whole last reply stays and they do.
+    if unheard and not is_chosen and not reply.partial and reply.speaker != NARRATOR:
+        return None, unheard
+    return last, [Choice(reply.speaker, reply.why), *unheard]
+
+
+def _calls_on_others(
+    edits: Sequence[Node], first: Node, replies: Sequence[Node], planned: Sequence[Choice]
+) -> bool:
+    """Whether the user's line was edited after its answers, and no longer asks for one of them."""
+    if not replies or not any(e.target == first.id and e.depth > replies[0].depth for e in edits):
+        return False
+    wanted = {choice.speaker for choice in planned}
+    lines = filter(None, (node.message for node in replies))
+    return any(
+        m.why and m.why.occasion == Occasion.ANSWER and m.speaker not in wanted for m in lines
+    )
 
 
 async def _turn_up_to(story: Story, last: Node) -> list[Node]:
@@ -90,35 +115,38 @@ async def _turn_up_to(story: Story, last: Node) -> list[Node]:
     return [node for node in nodes if node.turn == last.turn]
 
 
-async def _planned(turn: Turn, first: Node) -> list[Choice]:
-    await _go(turn.story, first.id)
-    return turn.plan_speakers()
+async def _planned(story: Story, first: Node, prompt: Message | None) -> list[Choice]:
+    await story.move_to(first.id)
+    return Lineup(story, prompt).first_speakers()
 
 
-async def _go(story: Story, node_id: int) -> None:
-    if story.head.id != node_id:
-        await story.store.look_back(node_id)
-        await story.reload()
-
-
-async def _keep_commands(session: Session, old: Node, later: list[Node]) -> Events:
+async def _keep_commands(controls: Controls, old: Node | None, later: list[Node]) -> Events:
     """Whoever changes a setting and then retries wants the new version made with it."""
-    state = session.state
-    if used := [change for change in old.changes if change.key.startswith("scripted/")]:
-        yield await session.record(None, used, time=old.time)
+    fork = controls.story.head.id
+    if old and (used := [change for change in old.changes if pinned_replies.covers(change.key)]):
+        yield await controls.record(None, used, time=old.time)
     # Pinning a memory of the old version must not bring that memory back.
-    gone = {memory.id for node in (old, *later) if node.message for memory in node.memories}
+    gone = {memory.id for node in later if node.message for memory in node.memories}
     for node in later:
         if node.kind == "command" and gone.isdisjoint(memory.id for memory in node.memories):
-            changes = [_again(c, state) for c in node.changes if c.key != "memory_count"]
-            yield await session.record(node.note, changes, node.memories, time=node.time)
-        elif node.kind == "edit" and node.slot < old.id:
-            await session.story.record("edit", node.time, target=node.target, entry=node.entry)
+            changes = _changes_again(node, controls.state)
+            yield await controls.record(
+                node.note, changes, node.memories, time=node.time, levels=node.levels
+            )
+        elif node.kind == "edit" and node.first_version <= fork:
+            await controls.story.record("edit", node.time, target=node.target, entry=node.entry)
             yield Moved()
 
 
-def _again(change: Change, state: StoryState) -> Change:
-    new = change.new
-    if change.key.startswith("relation/"):  # Without what the old reply did to it.
-        new = round(clamp(state.values.get(change.key, 0.0) + new - (change.old or 0.0)), 2)
-    return state.change(change.key, new, change.reason)
+def _changes_again(command: Node, state: StoryState) -> list[Change]:
+    """A relation that it set gets that level. One that it moved is moved from where it is now."""
+    changes = {
+        key: state.change_key(key, level, say("review.by_hand"))
+        for key, level in command.levels.items()
+    }
+    for key, old, new, reason in command.changes:
+        if slots.RELATION.covers(key) and key not in command.levels:
+            new = round(clamp(state.values.get(key, 0.0) + new - (old or 0.0)), 2)
+        if key != slots.MEMORY_COUNT.key:
+            changes[key] = state.change_key(key, new, reason)
+    return list(changes.values())

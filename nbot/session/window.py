@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from nbot.character import memories
-from nbot.character.history import count_leaving
-from nbot.character.stage import Stage
 from nbot.group.models import GroupConfig
+from nbot.memory import memories
+from nbot.prompt.stage import Stage
+from nbot.prompt.window import count_leaving, tokens_of
 from nbot.session.lines import Effects
+from nbot.story import slots
 from nbot.story.nodes import Change
 from nbot.story.story import LONGEST_WINDOW, Story
 
@@ -18,25 +19,32 @@ def move_on(story: Story, stage: Stage, effects: Effects) -> None:
     if len(window) >= LONGEST_WINDOW:  # Or its start would move with every line.
         count = max(count, len(window) // 2)
     if leaving := window[:count]:
-        effects.changes.append(story.state.change("window", leaving[-1].number))
-        unsifted = [line for line in leaving if line.number > story.state.number("sifted")]
+        effects.changes.append(story.state.change(slots.LEFT_PROMPT_UP_TO, leaving[-1].number))
+        unremembered = [
+            line for line in leaving if line.number > story.state[slots.REMEMBERED_UP_TO]
+        ]
         first_id = story.next_memory_id() + len(effects.memories)
-        effects.memories.extend(memories.keepsakes(unsifted, stage, first_id))
+        effects.memories.extend(memories.from_leaving_lines(unremembered, stage, first_id))
 
 
 async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
     """If these changes raise the budget, history that had left fills half of the new room."""
     state = story.state
-    configs = [GroupConfig.model_validate(c.new or {}) for c in changes if c.key == "config"]
+    configs = [
+        GroupConfig.model_validate(c.new or {}) for c in changes if c.key == slots.CONFIG.key
+    ]
     room = (configs[-1].token_budget - state.config.token_budget) / 2 if configs else 0
-    start = old_start = state.number("window")
+    start = old_start = state[slots.LEFT_PROMPT_UP_TO]
     if room <= 0 or not start:
         return []
     for line in reversed(await story.store.latest(LONGEST_WINDOW)):
         if line.number <= old_start:
-            if (room := room - line.tokens) < 0:
+            if (room := room - tokens_of(line)) < 0:
                 break
             start = line.number - 1
     # These lines have left their memories once, and must not do so again.
-    sifted = max(old_start, state.number("sifted"))
-    return [state.change("window", start or None), state.change("sifted", sifted)]
+    remembered = max(old_start, state[slots.REMEMBERED_UP_TO])
+    return [
+        state.change(slots.LEFT_PROMPT_UP_TO, start or None),
+        state.change(slots.REMEMBERED_UP_TO, remembered),
+    ]

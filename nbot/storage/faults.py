@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nbot.errors import SaveError, system_cause
-from nbot.phrases import Phrase, say
-from nbot.story.codec import DAMAGE
+from nbot.language.errors import SaveError, system_cause
+from nbot.language.phrases import Phrase, say
+from nbot.story.checks import DAMAGE
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "save.locked",

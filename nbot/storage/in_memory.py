@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from nbot.story.nodes import PINNED, Memory, Message, Node
+from nbot.language.phrases import Phrase
+from nbot.language.text import fold
+from nbot.story.nodes import PINNED, Annotation, Memory, Message, Node
 from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
-from nbot.text import fold
 
 
 class InMemoryStore:
@@ -19,11 +20,13 @@ class InMemoryStore:
         self.steps = [root.id]
         self.position = 0
         self.next_id = root.id + 1
+        self.notices: list[Phrase] = []
         self._values: dict[str, Any] = {}
         self._edits: dict[int, list[str]] = {}
         self._versions: dict[int, list[Memory]] = {}
         self._by_term: dict[str, list[Memory]] = {}
         self._marks: dict[str, int] = {}
+        self._annotations: dict[str, dict[int, str]] = {}
         self._draft = ""
         self._push(root)
 
@@ -59,7 +62,8 @@ class InMemoryStore:
             self._push(node)
 
     def _keep_step(self, new: bool) -> None:
-        self.position += new
+        if new:
+            self.position += 1
         self.steps[self.position :] = [self.head.id]
 
     def _push(self, node: Node) -> None:
@@ -68,7 +72,7 @@ class InMemoryStore:
         for change in node.changes:
             self._values[change.key] = change.new
         if node.kind == "edit":
-            self._edits.setdefault(node.slot, []).append(node.entry)
+            self._edits.setdefault(node.first_version, []).append(node.entry)
         for memory in node.memories:
             self._versions.setdefault(memory.id, []).append(memory)
             for term in memory.index_terms():
@@ -80,7 +84,7 @@ class InMemoryStore:
         for change in reversed(node.changes):
             self._values[change.key] = change.old
         if node.kind == "edit":
-            self._edits[node.slot].pop()
+            self._edits[node.first_version].pop()
         for memory in reversed(node.memories):
             self._versions[memory.id].pop()
             for term in memory.index_terms():
@@ -111,6 +115,25 @@ class InMemoryStore:
         found = (n for n in self._newest_first() if any(c.key in keys for c in n.changes))
         return list(islice(found, count))
 
+    def _is_on_branch(self, node_id: int) -> bool:
+        node = self.nodes.get(node_id)
+        return (
+            node is not None and node.depth <= self.head.depth and self.branch[node.depth] is node
+        )
+
+    async def edits_after(self, depth: int) -> list[Node]:
+        return [node for node in self.branch[depth + 1 :] if node.kind == "edit"]
+
+    async def annotate(self, annotation: Annotation) -> bool:
+        if kept := self._is_on_branch(annotation.node):
+            self._annotations.setdefault(annotation.kind, {})[annotation.node] = annotation.text
+        return kept
+
+    async def annotation(self, kind: str) -> Annotation | None:
+        texts = self._annotations.get(kind, {})
+        nearest = max(filter(self._is_on_branch, texts), default=None)
+        return None if nearest is None else Annotation(nearest, kind, texts[nearest])
+
     async def search(self, folded: str, count: int) -> list[Node]:
         found = (n for n in self._newest_first() if n.message and folded in fold(n.message.text))
         return list(islice(found, count))
@@ -133,12 +156,12 @@ class InMemoryStore:
                     found[term] = memories
         return found
 
-    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
-        versions: dict[int, list[int]] = {slot: [] for slot in slots}
+    async def alternatives(self, firsts: Sequence[int]) -> dict[int, list[int]]:
+        versions: dict[int, list[int]] = {first: [] for first in firsts}
         for node in self.nodes.values():
-            if node.message and node.slot in versions:
-                versions[node.slot].append(node.id)
-        return {slot: ids for slot, ids in versions.items() if len(ids) > 1}
+            if node.message and node.first_version in versions:
+                versions[node.first_version].append(node.id)
+        return {first: ids for first, ids in versions.items() if len(ids) > 1}
 
     async def runs(self) -> list[Run]:
         runs: list[Run] = []
@@ -159,6 +182,9 @@ class InMemoryStore:
         before = len(self.nodes)
         self.nodes = {node.id: node for node in self.branch}
         self._marks = {name: at for name, at in self._marks.items() if at in self.nodes}
+        for texts in self._annotations.values():
+            for gone in texts.keys() - self.nodes.keys():
+                del texts[gone]
         self.steps = [at for at in self.steps[: self.position + 1] if at in self.nodes]
         self.position = len(self.steps) - 1
         return before - len(self.nodes)

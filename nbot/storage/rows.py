@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from nbot.clock import check_in_calendar
+from nbot.language.clock import check_in_calendar
+from nbot.story.checks import checked
 from nbot.story.codec import (
-    checked,
     dump_body,
     dump_change,
     dump_memory,

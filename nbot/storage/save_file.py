@@ -1,63 +1,34 @@
-"""Making, opening and closing a save. docs/saves.md describes the format."""
+"""Making, opening, copying and deleting a save. docs/saves.md describes the format."""
 
+import asyncio
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from itertools import count
 from pathlib import Path
 
-import aiosqlite
-
-from nbot.phrases import say
-from nbot.storage import rows
+from nbot.inputs import in_use
+from nbot.language.phrases import say
+from nbot.storage import migrations, rows
+from nbot.storage.connection import Connection
 from nbot.storage.faults import explained, save_error
+from nbot.storage.header import APPLICATION_ID, Header
 from nbot.storage.in_memory import InMemoryStore
+from nbot.storage.locks import check_unused, reunite_with_log, sole_writer, uri_of
+from nbot.storage.migrations import FORMAT_VERSION, ReportProgress, no_progress
+from nbot.storage.new_file import new_file, remove_companions
 from nbot.storage.sqlite_store import SqliteStore
+from nbot.story.story import Story
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"nbot")
-SUFFIX = ".nbot"
-SQLITE_MAGIC = b"SQLite format 3\0"
-_BUSY_SECONDS = 0.3
 _BATCH = 2000
-
-
-def _schema() -> str:
-    return Path(__file__).with_name("schema.sql").read_text("utf-8")
-
-
-@contextmanager
-def _new_file(path: Path) -> Iterator[sqlite3.Connection]:
-    """A database that appears under its name only once it is whole, and never over another file."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    with explained(path):
-        check_free(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(partial)) as database:
-                database.execute("PRAGMA journal_mode = OFF")
-                yield database
-                database.commit()
-            check_free(path)
-            # A log left by a deleted save of this name would be replayed into the new one.
-            _beside(path, "wal").unlink(missing_ok=True)
-            partial.rename(path)
-        finally:
-            with suppress(OSError):
-                partial.unlink()
-
-
-def check_free(path: Path) -> None:
-    if os.path.lexists(path):
-        raise save_error(path, say("save.exists"))
+_PAGES_A_STEP = 2000
 
 
 def write_save(path: Path, store: InMemoryStore) -> None:
-    with _new_file(path) as database:
-        database.executescript(
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-            f"BEGIN; {_schema()}"
-        )
+    with new_file(path) as database:
+        database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; BEGIN;")
+        migrations.upgrade(database, 0, no_progress)
         nodes = list(store.nodes.values())
         for start in range(0, len(nodes), _BATCH):
             for statement, values in rows.inserts(nodes[start : start + _BATCH]):
@@ -68,106 +39,112 @@ def write_save(path: Path, store: InMemoryStore) -> None:
         database.execute("INSERT INTO session VALUES (?, '')", [store.position])
 
 
-def copy_save(source: Path, path: Path) -> None:
+def copy_save(source: Path, path: Path, progress: ReportProgress = no_progress) -> None:
     """A whole copy, even of a save that is being played."""
-    with _new_file(path) as copy, closing(sqlite3.connect(_uri(source), uri=True)) as original:
-        original.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    with explained(source):
+        _inspect_file(source)
+    with new_file(path) as copy, closing(sqlite3.connect(uri_of(source), uri=True)) as original:
+        original.executescript("BEGIN; SELECT 1 FROM sqlite_master;")  # One moment of the story.
+        original.backup(
+            copy, pages=_PAGES_A_STEP, progress=lambda _, left, of: progress(of - left, of)
+        )
 
 
 def rename_save(source: Path, path: Path) -> None:
-    with explained(source), _sole_writer(source):
-        copy_save(source, path)  # Unlike a move, this takes in a log that a crash left beside it.
-        _remove(source)
-
-
-def _remove(path: Path) -> None:
-    for each in (path, _beside(path, "wal"), _beside(path, "shm")):
-        each.unlink(missing_ok=True)
+    with explained(source):
+        _inspect_file(source)
+        with sole_writer(source):
+            check_unused(source)
+            copy_save(source, path)  # Unlike a move, this takes in a log that a crash left.
+            _remove(source)
 
 
 def delete_save(path: Path) -> None:
-    with explained(path), _sole_writer(path):
+    with explained(path), sole_writer(path):
         _remove(path)
 
 
+def _remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    remove_companions(path)
+
+
 @asynccontextmanager
-async def open_save(path: Path, *, write: bool = True) -> AsyncIterator[SqliteStore]:
-    """Any number may read a save, and one may write. A refused file is left as it was."""
-    async with AsyncExitStack() as stack:
+async def open_save(
+    path: Path, *, write: bool = True, progress: ReportProgress = no_progress
+) -> AsyncIterator[SqliteStore]:
+    """Any number may read a save, and one may write. A refused file is left as it was.
+
+    Only a writer upgrades an older format, and `progress` hears how far that is.
+    """
+    connection, is_ours = Connection(path), False
+    try:
         with explained(path):
-            _check_header(path)
+            _inspect_file(path)
             if write:
                 if not os.access(path, os.W_OK):
                     raise save_error(path, say("save.read_only"))
-                stack.enter_context(_sole_writer(path))
-            database = await stack.enter_async_context(
-                aiosqlite.connect(_uri(path), uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
+                connection.lock()
+                check_unused(path)
+                await _upgrade(path, progress)
+            await connection.open()
+            version = await _checked_version(connection)
+            await connection.hold(
+                "" if write else f"{migrations.stand_ins(version)} PRAGMA query_only = ON;"
             )
-            await database.executescript(
-                "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;"
-                + ("BEGIN IMMEDIATE; ROLLBACK;" if write else "PRAGMA query_only = ON; BEGIN;")
-            )
-            await _check_schema(path, database)
-            store = await SqliteStore.load(path, database)
-        try:
-            yield store
-        finally:
-            if write:
-                # Back to one self-contained file. A reader can prevent that, and nothing is lost.
-                with suppress(sqlite3.Error):
-                    await database.rollback()
-                    await database.execute("PRAGMA journal_mode = DELETE")
+            store = await SqliteStore.load(connection)
+        is_ours = write
+        yield store
+    finally:
+        await connection.close(tidy=is_ours)
 
 
-def _uri(path: Path) -> str:
-    return f"{path.resolve().as_uri()}?mode=rw"
+def _inspect_file(path: Path) -> None:
+    """Refuse what is no save, and see that the log beside it is its own."""
+    if in_use.is_database(path):  # This was done when it was first opened.
+        return
+    header = Header(path)
+    if not header.was_closed:
+        reunite_with_log(path)
+    elif in_use.beside(path, "wal").exists():  # Another file had this name, and was killed.
+        remove_companions(path)
+    header.check_size()
 
 
-def _beside(path: Path, kind: str) -> Path:
-    path = path.resolve()
-    return path.with_name(f"{path.name}-{kind}")
-
-
-def _check_header(path: Path) -> None:
-    """Read the facts from the bytes: merely opening a foreign database can change it."""
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header or not SQLITE_MAGIC.startswith(header[:16]):
-        raise save_error(path, say("save.foreign" if header else "save.empty"))
-    if len(header) < 100:
-        raise save_error(path, say("save.cut_off"))
-    page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
-    version, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
-    if application != APPLICATION_ID:
-        raise save_error(path, say("save.foreign"))
-    if version > FORMAT_VERSION:
-        raise save_error(path, say("save.newer", version=version, known=FORMAT_VERSION))
-    # After a kill during a checkpoint, the missing pages are still in the log.
-    if path.stat().st_size < page_size * pages and not _beside(path, "wal").exists():
-        raise save_error(path, say("save.cut_off"))
-
-
-async def _check_schema(path: Path, database: aiosqlite.Connection) -> None:
+async def _checked_version(connection: Connection) -> int:
     """Only our own tables: a trigger or a view would be someone else's code."""
-    found = await database.execute_fetchall(
-        "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat_' OR type != 'table'"
-    )
-    expected = {" ".join(statement.split()) for statement in _schema().split(";")} - {""}
-    if {" ".join(str(row[0]).split()) for row in found} != expected:
-        raise save_error(path, say("save.altered"))
+    ((version,),) = await connection.rows("PRAGMA user_version")
+    found = {
+        " ".join(str(sql).split()) for (sql,) in await connection.rows(migrations.SCHEMA_QUERY)
+    }
+    if not 1 <= version <= FORMAT_VERSION or found != migrations.schema_of(version):
+        raise save_error(connection.path, say("save.altered"))
+    return int(version)
 
 
-@contextmanager
-def _sole_writer(path: Path) -> Iterator[None]:
-    """SQLite's own lock on an empty file beside the save: portable, and it dies with us."""
-    lock_path = _beside(path, "lock")
-    with closing(sqlite3.connect(lock_path, timeout=0, isolation_level=None)) as lock:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-        try:
-            yield
-        finally:
-            if os.name == "nt":  # Windows cannot remove an open file.
-                lock.close()
-            with suppress(OSError):
-                lock_path.unlink()
+async def _upgrade(path: Path, progress: ReportProgress) -> None:
+    with closing(sqlite3.connect(uri_of(path), uri=True, check_same_thread=False)) as database:
+        ((version,),) = database.execute("PRAGMA user_version")
+        if version == FORMAT_VERSION:
+            return
+        async with open_save(path, write=False) as store:
+            await Story.open(store)  # A damaged save is refused before anything changes.
+
+        def work() -> None:
+            copy_save(path, _backup_path(path, version), progress)
+            database.executescript("PRAGMA synchronous = FULL; BEGIN IMMEDIATE;")
+            migrations.upgrade(database, version, progress)
+            database.commit()
+
+        with in_use.holding(path):
+            working = asyncio.ensure_future(asyncio.to_thread(work))
+            try:
+                await asyncio.shield(working)
+            finally:
+                await working  # The thread cannot be stopped, and must not outlive its database.
+
+
+def _backup_path(path: Path, version: int) -> Path:
+    endings = (f"-{number}" if number > 1 else "" for number in count(1))
+    paths = (path.with_name(f"{path.name}.v{version}-backup{ending}") for ending in endings)
+    return next(each for each in paths if not os.path.lexists(each))

@@ -1,14 +1,12 @@
 """The `Store` that a save file is. No query's cost depends on the story's length, bar search."""
 
-import asyncio
 import json
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import aiosqlite
-
+from nbot.language.text import clean
+from nbot.storage.connection import Connection
 from nbot.storage.faults import explained
 from nbot.storage.rows import (
     EDITED_TEXT,
@@ -19,10 +17,10 @@ from nbot.storage.rows import (
     on_branch,
     to_json,
 )
-from nbot.story.codec import checked, load_memory
-from nbot.story.nodes import PINNED, Memory, Message, Node
+from nbot.story.checks import checked
+from nbot.story.codec import load_memory
+from nbot.story.nodes import PINNED, Annotation, Memory, Message, Node
 from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
-from nbot.text import clean, fold
 
 _BRANCH = "branch b CROSS JOIN nodes n ON n.id = b.node"
 _IS_CURRENT = f"""{on_branch("m")} AND NOT EXISTS (
@@ -60,21 +58,23 @@ _LAY_BRANCH = """
 class SqliteStore:
     """`branch` may run on past the head, which makes going back and forth along it free."""
 
-    def __init__(self, path: Path, database: aiosqlite.Connection) -> None:
-        self.path = path
+    def __init__(self, connection: Connection) -> None:
         self.head = Node(0, 0, 0, "root", 0, 0, 0)
         self.next_id = 0
-        self._database = database
+        self.notices = connection.notices
+        self._connection = connection
+        self._transaction = connection.transaction
         self._position = 0
-        self._writing = asyncio.Lock()
-        self._logging = False
 
     @classmethod
-    async def load(cls, path: Path, database: aiosqlite.Connection) -> "SqliteStore":
-        store = cls(path, database)
-        await database.create_function("fold", 1, lambda text: fold(str(text)), deterministic=True)
+    async def load(cls, connection: Connection) -> "SqliteStore":
+        store = cls(connection)
         await store._find_head()
         return store
+
+    @property
+    def path(self) -> Path:
+        return self._connection.path
 
     async def _find_head(self) -> None:
         with explained(self.path):
@@ -85,30 +85,12 @@ class SqliteStore:
         await self.look_back(node_id)
 
     async def _rows(self, sql: str, **values: Any) -> list[Any]:
-        with explained(self.path):
-            return list(
-                await self._database.execute_fetchall(sql, {"head": self.head.depth} | values)
-            )
+        return await self._connection.rows(sql, {"head": self.head.depth} | values)
 
     async def _nodes(self, sql: str, **values: Any) -> list[Node]:
         found = await self._rows(sql, **values)
         with explained(self.path):
             return list(map(node_from, found))
-
-    @asynccontextmanager
-    async def _transaction(self) -> AsyncIterator[None]:
-        async with self._writing:
-            with explained(self.path):
-                if not self._logging:  # Only now, so that opening a save changes nothing.
-                    await self._rows("PRAGMA journal_mode = WAL")
-                    self._logging = True
-                try:
-                    await self._rows("BEGIN IMMEDIATE")
-                    yield
-                    await self._database.commit()
-                except BaseException:
-                    await self._database.rollback()
-                    raise
 
     async def _keep_step(self, node_id: int, position: int) -> None:
         await self._rows("DELETE FROM steps WHERE position >= :at", at=position)
@@ -123,13 +105,14 @@ class SqliteStore:
             await self._rows(_LAY_BRANCH, node=node.id)
 
     async def append(self, node: Node, *, new_step: bool) -> None:
+        position = self._position + 1 if new_step else self._position
         async with self._transaction():
             for statement, values in inserts([node]):
-                await self._database.executemany(statement, values)
+                await self._connection.insert(statement, values)
             await self._rows("DELETE FROM branch WHERE depth > :head")
             await self._rows("INSERT INTO branch VALUES (:head + 1, :node)", node=node.id)
-            await self._keep_step(node.id, self._position + new_step)
-        self.head, self.next_id, self._position = node, node.id + 1, self._position + new_step
+            await self._keep_step(node.id, position)
+        self.head, self.next_id, self._position = node, node.id + 1, position
 
     async def jump(self, node_id: int) -> None:
         node = await self.node(node_id)
@@ -198,6 +181,36 @@ class SqliteStore:
             found |= {node.depth: node for node in nodes}
         return [found[depth] for depth in sorted(found, reverse=True)[:count]]
 
+    async def edits_after(self, depth: int) -> list[Node]:
+        return await self._nodes(
+            f"SELECT {WITHOUT_EFFECTS} FROM {_BRANCH}"
+            " WHERE b.depth > :at AND b.depth <= :head AND n.kind = 'edit' ORDER BY b.depth",
+            at=depth,
+        )
+
+    async def annotate(self, annotation: Annotation) -> bool:
+        found = await self._rows(
+            f"SELECT depth FROM nodes n WHERE id = :node AND {on_branch('n', 'id')}",
+            node=annotation.node,
+        )
+        if found:
+            async with self._transaction():
+                await self._rows(
+                    "REPLACE INTO annotations VALUES (:kind, :at, :node, :text)",
+                    at=found[0][0],
+                    **annotation._asdict(),
+                )
+        return bool(found)
+
+    async def annotation(self, kind: str) -> Annotation | None:
+        found = await self._rows(
+            f"SELECT node, text FROM annotations a WHERE kind = :kind AND {on_branch('a')}"
+            " ORDER BY depth DESC LIMIT 1",
+            kind=kind,
+        )
+        with explained(self.path):
+            return next((Annotation(node, kind, checked(str, text)) for node, text in found), None)
+
     async def search(self, folded: str, count: int) -> list[Node]:
         text = f"coalesce({EDITED_TEXT}, json_extract(n.body, '$.message.text'))"
         return await self._nodes(
@@ -234,15 +247,15 @@ class SqliteStore:
                 if bodies
             }
 
-    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
+    async def alternatives(self, firsts: Sequence[int]) -> dict[int, list[int]]:
         versions: dict[int, list[int]] = {}
-        for slot, node_id in await self._rows(
-            "SELECT t.value, n.id FROM json_each(:slots) t CROSS JOIN nodes n"
+        for first, node_id in await self._rows(
+            "SELECT t.value, n.id FROM json_each(:firsts) t CROSS JOIN nodes n"
             " WHERE (n.id = t.value OR n.target = t.value) AND n.kind = 'message' ORDER BY n.id",
-            slots=to_json(sorted(set(slots))),
+            firsts=to_json(sorted(set(firsts))),
         ):
-            versions.setdefault(slot, []).append(node_id)
-        return {slot: ids for slot, ids in versions.items() if len(ids) > 1}
+            versions.setdefault(first, []).append(node_id)
+        return {first: ids for first, ids in versions.items() if len(ids) > 1}
 
     async def runs(self) -> list[Run]:
         starts = await self._rows(
@@ -272,7 +285,7 @@ class SqliteStore:
             await self._rows("DELETE FROM branch WHERE depth > :head")
             await self._rows(f"DELETE FROM nodes WHERE id NOT IN {kept}")
             ((count,),) = await self._rows("SELECT changes()")
-            for table in ("changes", "memories", "marks"):
+            for table in ("changes", "memories", "marks", "annotations"):
                 await self._rows(f"DELETE FROM {table} WHERE node NOT IN {kept}")
             await self._rows(
                 "DELETE FROM memory_terms WHERE version NOT IN (SELECT version FROM memories)"
@@ -283,13 +296,12 @@ class SqliteStore:
                 at=self._position,
             )
             await self._rows("DELETE FROM steps")
-            await self._database.executemany(
+            await self._connection.insert(
                 "INSERT INTO steps VALUES (?, ?)", list(enumerate(row[0] for row in steps))
             )
             await self._rows("UPDATE session SET position = :at", at=len(steps) - 1)
         self._position = len(steps) - 1
-        async with self._writing:
-            await self._rows("VACUUM")  # Or the purged text would linger in free pages.
+        await self._connection.vacuum()  # Or the purged text would linger in free pages.
         return int(count)
 
     async def draft(self) -> str:

@@ -1,15 +1,12 @@
 """Nodes as JSON, for saves and exact scripts. Reading checks every value: files are untrusted."""
 
-from collections.abc import Iterable
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
-from nbot.phrases import Phrase
+from nbot.language.phrases import Phrase
+from nbot.story.checks import checked, texts
 from nbot.story.nodes import Change, Memory, Message, Node, Role
-from nbot.text import clean
-from nbot.world.situation import Candidate, Why
-
-DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
-"""What reading a value of the wrong shape can raise."""
+from nbot.story.slots import is_between_people, relation_slot, split_slot
+from nbot.world.situation import NARRATIONS, Candidate, Occasion, Why
 
 _OPTIONAL: dict[str, Any] = {
     "listener": "",
@@ -20,19 +17,10 @@ _OPTIONAL: dict[str, Any] = {
     "elapsed_seconds": 0,
     "worth": 0.0,
 }
-Value = TypeVar("Value")
-
-
-def checked(kind: type[Value], value: Any) -> Value:
-    if kind is float and type(value) is int:
-        value = float(value)
-    if (type(value) is float and not -1e15 < value < 1e15) or type(value) is not kind:
-        raise TypeError(f"expected {kind.__name__}")
-    return clean(value) if kind is str else value  # type: ignore[arg-type, return-value]
-
-
-def texts(values: Iterable[Any] | None) -> tuple[str, ...]:
-    return tuple([checked(str, value) for value in values or ()])
+# Format 1 told a line's occasion only by the wording of its reason.
+_OCCASIONS_IN_FORMAT_1 = {"why.joined_in": Occasion.JOINED_IN} | {
+    f"why.narration_{each}": each for each in NARRATIONS
+}
 
 
 def dump_body(node: Node) -> dict[str, Any]:
@@ -41,6 +29,7 @@ def dump_body(node: Node) -> dict[str, Any]:
         "message": node.message and _dump_message(node.message),
         "note": node.note and node.note.to_json(),
         "entry": node.entry,
+        "levels": node.levels,
     }
     return {key: value for key, value in body.items() if value}
 
@@ -48,11 +37,17 @@ def dump_body(node: Node) -> dict[str, Any]:
 def load_body(body: dict[str, Any], node: Node) -> Node:
     node.entry = checked(str, body.get("entry", ""))
     node.note = Phrase.from_json(body["note"]) if "note" in body else None
+    if "levels" in body:
+        node.levels = {_relation_key(key): checked(float, at) for key, at in body["levels"].items()}
     if node.kind == "message":
         node.message = message = _load_message(body["message"])
         message.node, message.number = node.id, node.number
         message.turn, message.time = node.turn, node.time
     return node
+
+
+def _relation_key(key: str) -> str:
+    return relation_slot(*split_slot(key)).key
 
 
 def dump_change(change: Change) -> list[Any]:
@@ -61,7 +56,7 @@ def dump_change(change: Change) -> list[Any]:
 
 def load_change(data: list[Any]) -> Change:
     key, old, new, reason = data
-    if key.startswith(("relation/", "feeling/")):
+    if is_between_people(key):
         old, new = checked(float, old or 0.0), checked(float, new or 0.0)
     return Change(checked(str, key), old, new, Phrase.from_json(reason) if reason else None)
 
@@ -99,6 +94,8 @@ def _dump_message(message: Message) -> dict[str, Any]:
             for each in why.others
         ]
         data["why"] = [why.rule, round(why.confidence, 4), why.detail.to_json(), others]
+        if why.occasion != Occasion.ANSWER:
+            data["why"].append(why.occasion.value)
     return data
 
 
@@ -111,12 +108,19 @@ def _load_message(data: dict[str, Any]) -> Message:
     }
     message = Message(data["role"], speaker, name, text, texts(data["witnesses"]), **optional)
     if "why" in data:
-        rule, confidence, detail, others = data["why"]
-        candidates = tuple(
-            Candidate(checked(str, who), checked(float, odds), tuple(map(Phrase.from_json, rest)))
-            for who, odds, *rest in others
-        )
-        message.why = Why(
-            checked(str, rule), checked(float, confidence), Phrase.from_json(detail), candidates
-        )
+        message.why = _load_why(*data["why"])
     return message
+
+
+def _load_why(rule: Any, confidence: Any, detail: Any, others: Any, occasion: Any = None) -> Why:
+    candidates = tuple(
+        Candidate(checked(str, who), checked(float, odds), tuple(map(Phrase.from_json, rest)))
+        for who, odds, *rest in others
+    )
+    reason = Phrase.from_json(detail)
+    if not occasion:
+        usual = Occasion.CALLED_ON if rule == "cross_talk" else Occasion.ANSWER
+        occasion = _OCCASIONS_IN_FORMAT_1.get(reason.key, usual)
+    return Why(
+        checked(str, rule), checked(float, confidence), reason, candidates, Occasion(occasion)
+    )

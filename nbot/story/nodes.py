@@ -1,10 +1,11 @@
 """What a save's tree is made of. A node is one message or one command, with its effects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from nbot.phrases import Phrase
-from nbot.text import estimate_tokens, key_terms
+from nbot.language.phrases import Phrase
+from nbot.language.text import key_terms
 from nbot.world.situation import Why
 
 Role = Literal["user", "character", "narrator"]
@@ -15,6 +16,8 @@ _INDEXED_TERMS = 60
 
 @dataclass(slots=True)
 class Message:
+    """One line of the story, with who heard it and why it was said."""
+
     role: Role
     speaker: str
     name: str
@@ -40,11 +43,6 @@ class Message:
     time: int = 0
     original: str | None = None
     """The first text, when an edit has replaced it."""
-    tokens: int = field(init=False, compare=False)
-    """Its size as a line of a prompt."""
-
-    def __post_init__(self) -> None:
-        self.tokens = estimate_tokens(f"{self.name}: {self.text}\n")
 
     def edited(self, text: str) -> "Message":
         return replace(self, text=text, original=self.text)
@@ -80,12 +78,14 @@ class Memory(NamedTuple):
         """The terms that find it: its words, its witnesses, and whether it is pinned."""
         if self.forgotten:
             return []
-        marks = [f"@{who}" for who in self.witnesses] + [PINNED] * self.pinned
+        marks = [f"@{who}" for who in self.witnesses] + ([PINNED] if self.pinned else [])
         return [*key_terms(self.text)[:_INDEXED_TERMS], *marks]
 
 
 @dataclass(slots=True)
 class Node:
+    """One place in the tree. The story at a node is everything from the root down to it."""
+
     id: int
     parent: int
     depth: int
@@ -103,8 +103,23 @@ class Node:
     """The message that an edit replaces, or the first version of a message with alternatives."""
     changes: list[Change] = field(default_factory=list)
     memories: list[Memory] = field(default_factory=list)
+    levels: Mapping[str, float] = field(default_factory=dict)
+    """The relations that a command set outright, by key. A retried reply keeps them so."""
 
     @property
-    def slot(self) -> int:
+    def first_version(self) -> int:
         """What all the alternatives of one message have in common."""
         return self.target or self.id
+
+    @property
+    def has_direction(self) -> bool:
+        """Whether its note belongs to the story, as a gap or an exit does, or is only a record."""
+        return self.note is not None and self.note.topic == "story"
+
+
+class Annotation(NamedTuple):
+    """What a background job made of the story up to a node. It is no step for undo."""
+
+    node: int
+    kind: str
+    text: str

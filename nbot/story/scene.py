@@ -4,13 +4,13 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, model_validator
 
-from nbot import limits
-from nbot.errors import located, refuse, unknown
+from nbot.cast.characters import Character, LoreEntry, Name, Persona, Prose, Record
 from nbot.group.models import GroupConfig
-from nbot.names import USER
-from nbot.phrases import Language
-from nbot.profiles import Character, LoreEntry, Name, Persona, Prose, Record
-from nbot.text import fold
+from nbot.inputs import limits
+from nbot.language.errors import located, refuse, unknown
+from nbot.language.names import USER
+from nbot.language.phrases import Language
+from nbot.language.text import fold
 
 PlotLevel = Literal["normal", "important", "turning_point", "ending"]
 PLOT_LEVELS: tuple[str, ...] = get_args(PlotLevel)

@@ -4,47 +4,50 @@ from itertools import combinations, permutations
 from typing import Any
 
 from nbot.group.models import DIMENSIONS
-from nbot.names import USER
-from nbot.phrases import Phrase
+from nbot.language.names import USER
+from nbot.language.phrases import Phrase
+from nbot.story import slots
 from nbot.story.nodes import Change
 from nbot.story.scene import Feeling, Premise, Relation, Scene
-from nbot.story.state import StoryState, feeling_slot, relation_slot
+from nbot.story.slots import feeling_slot, relation_slot
+from nbot.story.state import StoryState
 
 
 def changes_for(scene: Scene, state: StoryState, reason: Phrase) -> list[Change]:
     """What must change for the state's set-up to be `scene`."""
     cast = [member.id for member in scene.cast]
-    wanted: dict[str, Any] = {
-        key: 0.0 if key.startswith(("relation/", "feeling/")) else None
-        for key in state.values
-        if key.startswith(("card/", "relation/", "feeling/"))
-    }
+    # Whatever the scene no longer names is emptied.
+    wanted: dict[str, Any] = {key: 0.0 for key in state.values if slots.is_between_people(key)}
+    wanted |= {key: None for key in state.values if slots.CARD.covers(key)}
     for member in scene.cast:
-        wanted[f"card/{member.id}"] = member.model_dump(mode="json", exclude_defaults=True)
+        wanted[slots.CARD.of(member.id).key] = member.model_dump(mode="json", exclude_defaults=True)
     for dimension in DIMENSIONS:
         for relation in scene.relations:
             a, b = relation.between
-            wanted[relation_slot(a, b, dimension)] = float(getattr(relation, dimension))
+            wanted[relation_slot(a, b, dimension).key] = float(getattr(relation, dimension))
         for feeling in scene.feelings:
             slot = feeling_slot(feeling.who, feeling.about, dimension)
-            wanted[slot] = float(getattr(feeling, dimension))
+            wanted[slot.key] = float(getattr(feeling, dimension))
     wanted |= {
-        "cast": cast,
-        "premise": scene.model_dump(mode="json", include=set(Premise.model_fields)),
-        "config": scene.config.to_dict(),
-        "plot": [node.model_dump(mode="json") for node in scene.plot],
-        "lore": [entry.model_dump(mode="json", exclude_defaults=True) for entry in scene.lore],
-        "source": scene.source,
+        slots.CAST.key: cast,
+        slots.PREMISE.key: scene.model_dump(mode="json", include=set(Premise.model_fields)),
+        slots.CONFIG.key: scene.config.to_dict(),
+        slots.PLOT.key: slots.stored_form(scene.plot),
+        slots.LORE.key: [
+            each.model_dump(mode="json", exclude_defaults=True) for each in scene.lore
+        ],
+        slots.SCENE_TEXT.key: scene.source,
     }
-    for key in ("away", "muted", "queue", "skip"):
-        wanted[key] = [who for who in state.listed(key) if who in cast]
-    if state.values.get("plot_node") not in [node.id for node in scene.plot]:
-        wanted["plot_node"] = None
+    for listed in (slots.AWAY, slots.MUTED, slots.QUEUED_NEXT_TURN, slots.SKIPPED_NEXT_TURN):
+        wanted[listed.key] = [who for who in state[listed] if who in cast]
+    if state[slots.ACTIVE_PLOT] not in [node.id for node in scene.plot]:
+        wanted[slots.ACTIVE_PLOT.key] = None
     if state.attendance.time is not None:
         newcomers = dict.fromkeys(who for who in cast if who not in state.cast)
-        wanted["attendance"] = [state.attendance.time, {**state.attendance.missed, **newcomers}]
+        missed = {**state.attendance.missed, **newcomers}
+        wanted[slots.ATTENDANCE.key] = [state.attendance.time, missed]
     return [
-        state.change(key, value, reason)
+        state.change_key(key, value, reason)
         for key, value in wanted.items()
         if (value or None) != (state.values.get(key) or None)
     ]
@@ -70,8 +73,8 @@ def scene_of(state: StoryState) -> Scene:
         relations=tuple(relations),
         feelings=tuple(feelings),
         plot=state.plot,
-        lore=state.lore,
-        source=state.values.get("source", ""),
+        lore=state[slots.LORE],
+        source=state[slots.SCENE_TEXT],
     )
 
 

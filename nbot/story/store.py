@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from nbot.story.nodes import Memory, Message, Node
+from nbot.language.phrases import Phrase
+from nbot.story.nodes import Annotation, Memory, Message, Node
 
 MEMORIES_A_TERM = 6
 PINNED_MEMORIES = 100
@@ -25,6 +26,8 @@ class Store(Protocol):
 
     head: Node
     next_id: int
+    notices: list[Phrase]
+    """What the user has yet to be told, such as that the file was moved."""
 
     async def append(self, node: Node, *, new_step: bool) -> None:
         """Add a child of the head, with its effects, and make it the head: all or nothing."""
@@ -53,6 +56,15 @@ class Store(Protocol):
     async def changed(self, keys: Sequence[str], count: int) -> list[Node]:
         """The newest nodes that changed any of these keys, newest first."""
 
+    async def edits_after(self, depth: int) -> list[Node]:
+        """The edits on the branch below this depth, oldest first."""
+
+    async def annotate(self, annotation: Annotation) -> bool:
+        """Keep it, if its node is on the branch. Undo and redo stay as they are."""
+
+    async def annotation(self, kind: str) -> Annotation | None:
+        """The one of this kind that is nearest to the head."""
+
     async def search(self, folded: str, count: int) -> list[Node]:
         """The newest messages that contain the text, newest first."""
 
@@ -62,8 +74,8 @@ class Store(Protocol):
     async def recall(self, who: str, shared: bool, terms: Sequence[str]) -> dict[str, list[Memory]]:
         """For each term, the newest memories with it that `who` knows."""
 
-    async def alternatives(self, slots: Sequence[int]) -> dict[int, list[int]]:
-        """For each slot that has several, its versions in the order they were made."""
+    async def alternatives(self, firsts: Sequence[int]) -> dict[int, list[int]]:
+        """For each first version that has others, all of them in the order they were made."""
 
     async def runs(self) -> list[Run]:
         """The whole tree, by id."""

@@ -1,12 +1,13 @@
 """A story at its head: the state there, the recent messages, and the way to add to it."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
-from nbot.clock import MINUTE, elapsed_phrase
-from nbot.errors import SaveError
-from nbot.phrases import Phrase, say
-from nbot.story.codec import DAMAGE
-from nbot.story.nodes import Change, Memory, Message, Node, NodeKind
+from nbot.language.clock import MINUTE, elapsed_phrase
+from nbot.language.errors import SaveError
+from nbot.language.phrases import Phrase, say
+from nbot.story import slots
+from nbot.story.checks import DAMAGE
+from nbot.story.nodes import Annotation, Change, Memory, Message, Node, NodeKind
 from nbot.story.state import StoryState
 from nbot.story.store import Store
 
@@ -21,6 +22,8 @@ def gap_note(seconds: int) -> Phrase:
 
 
 class Story:
+    """A store, seen from its head. Everything that is added to a story goes through `record`."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.state = StoryState()
@@ -49,6 +52,12 @@ class Story:
         self._recent = await self.store.latest(self._kept())
         self._own_lines.clear()
 
+    async def move_to(self, node_id: int) -> None:
+        """Stand on an earlier node of the branch, without making that a step for undo."""
+        if self.head.id != node_id:
+            await self.store.look_back(node_id)
+            await self.reload()
+
     def begin_entry(self, typed: str = "") -> None:
         """Everything recorded from here on is one step for undo."""
         self._entry = typed
@@ -69,13 +78,14 @@ class Story:
         new_turn: bool = False,
         target: int | None = None,
         entry: str | None = None,
+        levels: Mapping[str, float] = {},
     ) -> Node:
         """Save a node, and only then apply it: what is shown is always on disk."""
-        head, window_start = self.head, self.state.number("window")
+        head, window_start = self.head, self.state[slots.LEFT_PROMPT_UP_TO]
         changes = [change for change in changes if change.old != change.new]
         newest_memory = max([memory.id for memory in memories], default=0)
-        if newest_memory > self.state.number("memory_count"):
-            changes.append(self.state.change("memory_count", newest_memory))
+        if newest_memory > self.state[slots.MEMORY_COUNT]:
+            changes.append(self.state.change(slots.MEMORY_COUNT, newest_memory))
         if not note and time - head.time >= VISIBLE_GAP:
             note = gap_note(time - head.time)
         node = Node(
@@ -83,15 +93,16 @@ class Story:
             parent=head.id,
             depth=head.depth + 1,
             kind=kind,
-            turn=head.turn + new_turn,
-            number=head.number + (message is not None),
+            turn=head.turn + 1 if new_turn else head.turn,
+            number=head.number + 1 if message else head.number,
             time=time,
             message=message,
             note=note,
-            entry=self._entry or "" if entry is None else entry,
+            entry=(self._entry or "") if entry is None else entry,
             target=target,
             changes=changes,
             memories=list(memories),
+            levels=levels,
         )
         if message:
             message.node, message.number = node.id, node.number
@@ -102,12 +113,16 @@ class Story:
             self.state.put(change.key, change.new)
         if new_turn:
             self.state.group.advance_turn()
-        needs_older_lines = self.state.number("window") < window_start
-        if kind == "edit" or needs_older_lines or any(change.key == "cast" for change in changes):
+        needs_older_lines = self.state[slots.LEFT_PROMPT_UP_TO] < window_start
+        recast = any(change.key == slots.CAST.key for change in changes)
+        if kind == "edit" or needs_older_lines or recast:
             await self.reload()
         elif message:
             self._remember_line(message)
         return node
+
+    async def annotate(self, annotation: Annotation) -> None:
+        await self.store.annotate(annotation)
 
     def _remember_line(self, message: Message) -> None:
         self._recent.append(message)
@@ -123,7 +138,7 @@ class Story:
         return max(32, 8 * len(self.state.group.character_ids))
 
     def _window_length(self) -> int:
-        return max(1, min(LONGEST_WINDOW, self.head.number - self.state.number("window")))
+        return max(1, min(LONGEST_WINDOW, self.head.number - self.state[slots.LEFT_PROMPT_UP_TO]))
 
     def recent(self) -> list[Message]:
         """As far back as any strategy looks."""
@@ -149,7 +164,7 @@ class Story:
         return tuple(self._own_lines[speaker])
 
     def next_memory_id(self) -> int:
-        return self.state.number("memory_count") + 1
+        return self.state[slots.MEMORY_COUNT] + 1
 
     async def walk(self, first_depth: int = 0) -> AsyncIterator[Node]:
         """The branch from its root, a page at a time."""

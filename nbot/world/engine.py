@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from nbot.names import field_of, roster_from
-from nbot.phrases import words
-from nbot.text import fold
+from nbot.language.names import field_of, roster_from
+from nbot.language.phrases import words
+from nbot.language.text import fold
 from nbot.world import levels
-from nbot.world.situation import Situation, lines_from
+from nbot.world.situation import Choice, Occasion, Situation, lines_from
 
 CLIMACTIC_LEVELS = ("turning_point", "ending")
 _SCENE_CHANGE = re.compile(
@@ -59,15 +59,15 @@ class WorldEngine:
             )
             for relation in relations or ()
         }
-        speaker, why = levels.choose(situation, bonds)
-        moves, climax = changes_scene(situation.message), is_climax(active_plot_node)
+        speaker, why = self.choose(situation, bonds)
+        due = self.narrations_due(situation.message, active_plot_node)
         return WorldEngineDecision(
             speaker_id=speaker,
             reason=f"{why.rule}: {why.detail}",
             confidence=why.confidence,
-            should_narrate_before=moves,
-            should_narrate_after=climax,
-            narrate_trigger="plot_node" if climax else "scene_change" if moves else "",
+            should_narrate_before=Occasion.SCENE_CHANGE in due,
+            should_narrate_after=Occasion.PLOT_NODE in due,
+            narrate_trigger=due[0].value if due else "",
             level=why.rule,
         )
 
@@ -79,25 +79,25 @@ class WorldEngine:
         turn_count: int = 0,
         narrate_interval: int = 5,
     ) -> bool:
-        return (
-            is_climax(active_plot_node)
-            or at_interval(turn_count, narrate_interval)
-            or changes_scene(message or "")
-        )
+        due = self.narrations_due(message or "", active_plot_node, turn_count, narrate_interval)
+        return bool(due)
+
+    def choose(self, situation: Situation, bonds: levels.Bonds) -> Choice:
+        """`decide` for typed arguments, with how each of the others stood."""
+        return levels.choose(situation, bonds)
+
+    def narrations_due(
+        self, message: str, plot_node: Any, turn_count: int = 0, interval: int = 0
+    ) -> list[Occasion]:
+        """Each reason to narrate now, the most pressing first."""
+        reasons = {
+            Occasion.PLOT_NODE: field_of(plot_node, "level") in CLIMACTIC_LEVELS,
+            Occasion.SCENE_CHANGE: _SCENE_CHANGE.search(fold(message)) is not None,
+            Occasion.INTERVAL: turn_count > 0 and interval > 0 and turn_count % interval == 0,
+        }
+        return [occasion for occasion, holds in reasons.items() if holds]
 
 
 @cache
 def get_world_engine() -> WorldEngine:
     return WorldEngine()
-
-
-def changes_scene(message: str) -> bool:
-    return _SCENE_CHANGE.search(fold(message)) is not None
-
-
-def is_climax(plot_node: Any) -> bool:
-    return field_of(plot_node, "level") in CLIMACTIC_LEVELS
-
-
-def at_interval(turn_count: int, interval: int) -> bool:
-    return turn_count > 0 and interval > 0 and turn_count % interval == 0

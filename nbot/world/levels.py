@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from nbot.names import field_of
-from nbot.phrases import Phrase, say
+from nbot.language.names import field_of
+from nbot.language.phrases import Phrase, say
 from nbot.world.situation import Candidate, Choice, Situation, Why
 
 CROWDING_LINES = 10

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from nbot.names import NARRATOR, USER, Roster, field_of
-from nbot.phrases import Phrase
+from nbot.language.names import NARRATOR, USER, Roster, field_of
+from nbot.language.phrases import Phrase
 
 
 class Candidate(NamedTuple):
@@ -20,6 +21,25 @@ class Candidate(NamedTuple):
         return [phrase.render() for phrase in self.phrases]
 
 
+class Occasion(StrEnum):
+    """The part of a turn that a line belongs to."""
+
+    ANSWER = "answer"
+    JOINED_IN = "joined_in"
+    CALLED_ON = "called_on"
+    # The rest are narration, named as the specification names its triggers.
+    INTERVAL = "interval"
+    SCENE_CHANGE = "scene_change"
+    PLOT_NODE = "plot_node"
+    CHARACTER_JOIN = "character_join"
+    MANUAL = "manual"
+
+
+ASKED_FOR_NARRATIONS = (Occasion.MANUAL, Occasion.CHARACTER_JOIN)
+"""These follow a command, and so belong to no turn."""
+NARRATIONS = (Occasion.INTERVAL, Occasion.SCENE_CHANGE, Occasion.PLOT_NODE, *ASKED_FOR_NARRATIONS)
+
+
 class Why(NamedTuple):
     """Why someone speaks, and how each of the others stood."""
 
@@ -27,6 +47,7 @@ class Why(NamedTuple):
     confidence: float
     detail: Phrase
     others: tuple[Candidate, ...] = ()
+    occasion: Occasion = Occasion.ANSWER
 
 
 class Choice(NamedTuple):
@@ -49,6 +70,8 @@ class Line(NamedTuple):
 
 @dataclass(slots=True)
 class Situation:
+    """A line to be answered, with those who could answer it and what led up to it."""
+
     message: str
     candidates: Sequence[str]
     roster: Roster

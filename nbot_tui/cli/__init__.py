@@ -7,8 +7,8 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from nbot import limits
-from nbot.errors import NbotError, ReplyError, system_cause
+from nbot.inputs import limits
+from nbot.language.errors import NbotError, ReplyError, system_cause
 from nbot_tui.cli.interrupts import raise_on_signals
 from nbot_tui.cli.output import Status, tell
 from nbot_tui.cli.parser import language_in, parse

@@ -6,12 +6,14 @@ import sqlite3
 from argparse import Namespace
 from pathlib import Path
 
-from nbot import __version__, folders
-from nbot.errors import NbotError
-from nbot.phrases import Language, Phrase, say, verbatim
+from nbot import __version__
+from nbot.formats.settings import settings_path
+from nbot.inputs import folders
+from nbot.language.errors import NbotError
+from nbot.language.phrases import Language, Phrase, say, verbatim
+from nbot.models.profile import STUB, ModelProfile
 from nbot.responders.lookup import installed, load
-from nbot.session.opening import profile_for
-from nbot.settings import STUB, ModelProfile, settings_path
+from nbot.session.startup import profile_for
 from nbot_tui.cli.flags import options_from
 from nbot_tui.cli.interrupts import run_until_interrupted
 from nbot_tui.cli.output import Status, show
@@ -63,7 +65,7 @@ def _check(profile: ModelProfile) -> Phrase:
     if profile.responder != "openai":
         load(profile)
         return say("cli.doctor_plugin", name=profile.responder)
-    from nbot.responders.probe import try_model
+    from nbot.models.probe import try_model
 
     return say(
         "general.at", place=profile.base_url, problem=run_until_interrupted(try_model(profile))

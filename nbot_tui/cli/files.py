@@ -4,21 +4,23 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from nbot.files import replacing
 from nbot.formats.assembly import resolve
 from nbot.formats.detect import check_replaceable
 from nbot.formats.exports.jsonl import as_json
 from nbot.formats.inspection import fact_phrases
 from nbot.formats.inspection import inspect as facts_about
+from nbot.inputs.files import replacing
 from nbot.lab import exporting
-from nbot.phrases import Phrase, say, words
+from nbot.language.phrases import Phrase, say, words
 from nbot.session.importing import Imported, import_chat
-from nbot.storage.save_file import check_free, open_save, write_save
+from nbot.storage.new_file import check_free
+from nbot.storage.save_file import open_save, write_save
+from nbot.story import slots
 from nbot.story.story import Story
 from nbot_tui.cli.flags import options_from
 from nbot_tui.cli.interrupts import blocking, run_until_interrupted
 from nbot_tui.cli.output import Status, progress_bar, show, tell
-from nbot_tui.desk import remember_last
+from nbot_tui.workspace import remember_last
 
 _ROW_KINDS = ("user", "character", "narrator", "hidden", "comment", "system")
 
@@ -74,7 +76,7 @@ def import_(arguments: Namespace) -> int:
         tell(notice, language)
     rows = {kind: result.rows[kind] for kind in _ROW_KINDS}
     if arguments.json:
-        members = {"cast": list(state.cast), "muted": state.listed("muted")}
+        members = {"cast": list(state.cast), "muted": state[slots.MUTED]}
         show(as_json({"rows": rows, "alternatives": result.alternatives, **members}))
         return Status.OK
     summary = say(
@@ -83,7 +85,7 @@ def import_(arguments: Namespace) -> int:
         alternatives=result.alternatives,
         count=len(state.cast),
         cast=list(map(state.name_of, state.cast)),
-        muted=list(map(state.name_of, state.listed("muted"))) or say("general.nobody"),
+        muted=list(map(state.name_of, state[slots.MUTED])) or say("general.nobody"),
         path=str(arguments.save),
         **rows,
     )

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
-from nbot.session.opening import Options
-from nbot.settings import load_settings
+from nbot.formats.settings import load_settings
+from nbot.session.startup import Options
 
 _FLAGS = (
     "files",

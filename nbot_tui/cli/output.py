@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
-from nbot.phrases import Language, Phrase
-from nbot.text import clean
+from nbot.language.phrases import Language, Phrase
+from nbot.language.text import clean
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 class Status(IntEnum):
@@ -29,16 +33,31 @@ def tell(phrase: Phrase, language: Language) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with how much is done, of how much. Drawn only on a terminal."""
+    """Gives a function to call with how much is done, of how much.
+
+    The bar is drawn only on a terminal, from the first call until all is done.
+    """
+    with ExitStack() as shown:
+        bar: Progress | None = None
+
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if not sys.stderr.isatty():
+                return
+            if done >= total:
+                shown.close()
+                bar = None
+            elif not bar:
+                bar = shown.enter_context(_new_bar())
+                bar.add_task(label, completed=done, total=total)
+            else:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield report
+
+
+def _new_bar() -> Progress:
     from rich.console import Console
     from rich.progress import Progress
 
-    hidden = not sys.stderr.isatty()
-    with Progress(console=Console(stderr=True), transient=True, disable=hidden) as bar:
-        task = bar.add_task(label, total=None)
-
-        def report(done: int, total: int) -> None:
-            if done % (total // 500 + 1) == 0:
-                bar.update(task, completed=done, total=total)
-
-        yield report
+    return Progress(console=Console(stderr=True), transient=True)

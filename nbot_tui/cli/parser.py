@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbot import __version__, limits
-from nbot.errors import NbotError, unknown
-from nbot.phrases import LANGUAGES, Language, catalogue, words
-from nbot.settings import load_settings
+from nbot import __version__
+from nbot.formats.settings import load_settings
+from nbot.inputs import limits
+from nbot.language.errors import NbotError, unknown
+from nbot.language.phrases import LANGUAGES, Language, catalogue, words
 from nbot_tui.cli.translation import argparse_in
 
 EXPORT_FORMATS = "jsonl md fountain html csv relations sillytavern script scene".split()  # noqa: SIM905

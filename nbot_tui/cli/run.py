@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from nbot.errors import NbotError, refuse
-from nbot.files import replacing, touching
 from nbot.formats.detect import INPUT_SUFFIXES, check_replaceable
 from nbot.formats.exports.jsonl import as_json, state_object
+from nbot.inputs.files import open_bytes, replacing, touching
 from nbot.lab.printing import objects_of, text_of
 from nbot.lab.scripts import Entry, entries_of, lines_of
+from nbot.language.errors import NbotError, refuse
+from nbot.language.phrases import words
+from nbot.language.text import clean
 from nbot.session.events import Event, Failure, Notice
-from nbot.text import clean
 from nbot_tui.cli.flags import options_from
 from nbot_tui.cli.interrupts import blocking, run_until_interrupted
-from nbot_tui.cli.output import Status, show, tell
-from nbot_tui.desk import Desk
+from nbot_tui.cli.output import Status, progress_bar, show, tell
+from nbot_tui.workspace import Workspace
 
 
 def run(arguments: Namespace) -> int:
@@ -38,7 +39,9 @@ def read_script(name: str) -> Iterator[Iterator[Entry]]:
         with touching(name):
             if Path(name).suffix.lower() in INPUT_SUFFIXES:
                 raise refuse("cli.not_a_script", name=name)
-            stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+            stream = (
+                sys.stdin.buffer if name == "-" else stack.enter_context(open_bytes(Path(name)))
+            )
         name = "<stdin>" if name == "-" else name
         if not stream.seekable():
             yield _interruptible(entries_of(lines_of(stream, name), name))
@@ -61,23 +64,24 @@ def _interruptible(entries: Iterator[Entry]) -> Iterator[Entry]:
 
 async def _run(arguments: Namespace, entries: Iterator[Entry]) -> int:
     failed = False
-    async with Desk(options_from(arguments), arguments.theme) as desk:
-        async for event in desk.play_script(entries):
-            failed |= isinstance(event, Failure)
-            _print(event, desk, arguments.json)
+    async with Workspace(options_from(arguments), arguments.theme) as workspace:
+        with progress_bar(words(workspace.language, "save.upgrading")) as progress:
+            async for event in workspace.play_script(entries, progress=progress):
+                failed |= isinstance(event, Failure)
+                _print(event, workspace, arguments.json)
         if arguments.json:
-            show(as_json(await state_object(desk.session.story)))
+            show(as_json(await state_object(workspace.session.story)))
         if arguments.screenshot:
             from nbot_tui.app import screenshot
 
-            picture = await screenshot(desk, arguments.size)
+            picture = await screenshot(workspace, arguments.size)
             with replacing(arguments.screenshot) as out:
                 out.write(picture)
     return Status.FAILED if failed else Status.OK
 
 
-def _print(event: Event, desk: Desk, json: bool) -> None:
-    story, language = desk.session.story, desk.language
+def _print(event: Event, workspace: Workspace, json: bool) -> None:
+    story, language = workspace.session.story, workspace.language
     if json:
         lines = list(map(as_json, objects_of(event, story, language)))
     else:

@@ -7,18 +7,19 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from nbot.errors import refuse
-from nbot.files import replacing
 from nbot.formats.detect import check_replaceable
 from nbot.formats.exports.jsonl import as_json
+from nbot.inputs.files import replacing
 from nbot.lab.findings import findings_of
 from nbot.lab.rehearsal import Moment, Rehearsal, Variant
 from nbot.lab.scripts import Entry
 from nbot.lab.summary import Summary, summaries_of
-from nbot.phrases import Language, Phrase, say, words
-from nbot.session.opening import Options, known_strategy, profile_for, save_among, scene_for
-from nbot.settings import STUB
-from nbot.storage.save_file import check_free, open_save, write_save
+from nbot.language.errors import refuse
+from nbot.language.phrases import Language, Phrase, say, words
+from nbot.models.profile import STUB
+from nbot.session.startup import Options, known_strategy, profile_for, save_among, scene_for
+from nbot.storage.new_file import check_free
+from nbot.storage.save_file import open_save, write_save
 from nbot.story.scene import Scene
 from nbot.story.staging import scene_of
 from nbot.story.story import Story

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nbot.phrases import Language, catalogue
+from nbot.language.phrases import Language, catalogue
 
 
 @contextmanager

@@ -113,3 +113,19 @@ def test_inspect_says_what_is_read_and_ignored(nbot, write):
     assert (facts["kind"], facts["name"], facts["lorebook_entries"]) == ("card", "Ann Ré", 1)
     assert facts["ignored"] == ["creator_notes"]
     assert "Ignored: creator_notes" in nbot("inspect", "a.png").out
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("book.json", '// My book\n{"entries": {"0": {"key": ["a"]}}}', "Line 1 has a comment"),
+        ("book.json", '{\n/* mine */ "entries": []}', "Line 2 has a comment"),
+        ("a.fountain", "Title: A\n\nANN\nHello: you.\n", "screenplay"),
+        ("a.txt", "INT. INN - NIGHT\n\nANN\n(low)\nWho: me?\n", "screenplay"),
+        ("a.json", "Dear diary:\n- no: no: no", "JSON"),
+        ("a.yaml", "name: [Ann", "YAML"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_its_real_cause(nbot, write, name, text, cause):
+    status, _, err = nbot("inspect", write(name, text))
+    assert (status, cause in err, "YAML" in err) == (2, True, cause == "YAML"), err

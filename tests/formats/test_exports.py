@@ -82,3 +82,11 @@ def test_export_never_writes_over_a_save_or_unasked_over_a_file(nbot):
 async def test_a_stressed_word_stays_in_its_dialogue(table):
     await table.play("/as ann *sighs* It is *not* an answer.")
     assert "@ANN\n(sighs)\nIt is *not* an answer.\n" in await table.export("fountain")
+
+
+@pytest.mark.parametrize("text", ["5*3 plus 2*4", "*waves *hello", "a * b * c", "x*y and z*w"])
+@pytest.mark.parametrize("form", ["md", "fountain", "html"])
+@pytest.mark.parametrize("command", ["/as ann", "/narrate"])
+async def test_an_asterisk_that_marks_no_action_is_exported_as_typed(table, command, form, text):
+    await table.play(f"{command} {text}")
+    assert text in (await table.export(form)).replace("\\*", "*")

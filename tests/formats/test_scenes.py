@@ -2,13 +2,13 @@ import tomllib
 
 import pytest
 
-from nbot.errors import InputError
 from nbot.formats.assembly import assemble
 from nbot.formats.scene_writer import scene_text
 from nbot.formats.scenes import bundled_scenes
+from nbot.formats.settings import Settings
 from nbot.group import GroupManager
 from nbot.lab.replay import without_drift
-from nbot.settings import Settings
+from nbot.language.errors import InputError
 from nbot.story.staging import scene_of, without
 from tests.support.cards import png, v2
 from tests.support.table import objects

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from nbot.errors import InputError
 from nbot.group import GroupManager
+from nbot.language.errors import InputError
 
 
 def test_groups_and_bindings_survive_in_the_file(tmp_path):

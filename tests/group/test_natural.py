@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from nbot.session.planning import outlook
+from nbot.session.outlook import outlook
 from tests.support.table import scene_with
 
 FIVE = scene_with("Ann", "Bob", "Cy", "Di", "Ed", speaker_strategy="natural")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from nbot.responders import openai
+from nbot.models import openai
+from nbot.models.model import Usage
+from nbot.models.profile import ModelProfile
 from nbot.responders.lookup import Voice, Voices
-from nbot.responders.protocol import Usage
-from nbot.settings import ModelProfile
 from tests.support.model_server import DONE, HANG, Answer, delta, event, refusing, saying
 
 

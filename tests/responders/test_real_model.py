@@ -3,9 +3,10 @@ from contextlib import aclosing
 
 import pytest
 
-from nbot.responders.protocol import Usage
-from nbot.responders.server import Server
-from nbot.settings import ModelProfile, Settings
+from nbot.formats.settings import Settings
+from nbot.models.model import Usage
+from nbot.models.profile import ModelProfile
+from nbot.models.server import Server
 
 URL = os.environ.get("NBOT_TEST_MODEL_URL")
 

@@ -3,8 +3,9 @@ import re
 import pytest
 
 from nbot.formats.scenes import bundled_scenes
+from nbot.language.text import sentences
 from nbot.responders.stub.phrasebook import phrasebook
-from nbot.text import sentences
+from nbot.story import slots
 from tests.support.table import scene_with
 
 
@@ -66,9 +67,7 @@ async def test_a_gap_is_acknowledged_without_conflict(table):
     replies = []
     for gap in ["3d", "1m"] * 10:
         replies.append((await table.play("Well?", f"/wait {gap}", "Well?")).replies[0].text)
-        assert not any(
-            "time_conflict" in table.state.listed(f"hints/{w}") for w in table.state.cast
-        )
+        assert not any("time_conflict" in table.state[slots.HINTS.of(w)] for w in table.state.cast)
     assert any("3 days" in text for text in replies[::2])
     assert not any("3 days" in text for text in replies[1::2])
 

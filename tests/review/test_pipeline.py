@@ -1,6 +1,6 @@
 import pytest
 
-from nbot.names import roster_from
+from nbot.language.names import roster_from
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 
 ROSTER = roster_from(["ann", "bob", "user"], {"bob": {"name": "Bob", "aliases": ["小波"]}})

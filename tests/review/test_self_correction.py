@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbot.names import roster_from
+from nbot.language.names import roster_from
 from nbot.review.self_correction import SelfCorrection
+from nbot.review.thinking import ThinkingFilter
 from nbot.session.events import Writing
 
 ROSTER = roster_from(["ann", "bob"], {"ann": {"name": "Ann"}, "bob": {"name": "小波"}})
@@ -22,6 +23,16 @@ CASES = [
 ]
 
 
+def shown(raw, **options):
+    """What is on screen after each character, and at the end."""
+    corrector, thinking = SelfCorrection("ann", ROSTER), ThinkingFilter(**options)
+    for character in raw:
+        thinking.feed(character)
+        yield corrector.correct(thinking.spoken, complete=False).text
+    thinking.finish()
+    yield corrector.correct(thinking.spoken).text
+
+
 class Chunks:
     def __init__(self, chunks):
         self.chunks, self.sent = chunks, 0
@@ -34,10 +45,9 @@ class Chunks:
 
 @pytest.mark.parametrize(("raw", "wanted"), CASES)
 def test_nothing_that_will_be_cut_is_ever_shown(raw, wanted):
-    corrector = SelfCorrection("ann", ROSTER)
-    assert corrector.correct(raw).text == wanted
-    for end in range(len(raw) + 1):
-        assert wanted.startswith(corrector.correct(raw[:end], complete=False).text)
+    *while_streaming, at_the_end = shown(raw)
+    assert at_the_end == wanted
+    assert all(wanted.startswith(text) for text in while_streaming)
 
 
 PIECES = [
@@ -69,9 +79,8 @@ def test_any_stream_gives_clean_text_within_the_limit(pieces, limit):
 
 
 def test_thinking_with_only_a_closing_tag_is_replaced_or_waited_for():
-    assert SelfCorrection("ann", ROSTER).correct("hmm</think>Hi").text == "Hi"
-    waiting = SelfCorrection("ann", ROSTER, wait_for_think_end=True)
-    assert waiting.correct("hmm, so", complete=False).text == ""
+    assert list(shown("hmm</think>Hi"))[-1] == "Hi"
+    assert set(shown("hmm, so</think>Hi", starts_thinking=True)) == {"", "H", "Hi"}
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 99])

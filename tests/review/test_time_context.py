@@ -43,11 +43,10 @@ def test_an_empty_context_formats_to_nothing_and_english_is_on_request():
     assert format_real_time_prompt_context(context, language="en").isascii()
 
 
-async def test_only_a_real_clock_follows_real_time(table):
-    start = table.session.now()
-    table.session.wall_clock = lambda: 4e9
-    assert table.session.now() == start
+async def test_only_a_real_clock_follows_real_time(table, monkeypatch):
+    start = table.session.clock.now()
+    monkeypatch.setattr("time.time", lambda: 4e9)
+    assert table.session.clock.now() == start
     await table.play("/clock real", "Hi")
-    real = table.session.wall_clock
-    table.session.wall_clock = lambda: real() + 2 * DAY
+    monkeypatch.setattr("time.time", lambda: 4e9 + 2 * DAY)
     assert (await table.play("Hi")).replies[0].continuity_level == "days"

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from nbot.errors import InputError
 from nbot.group.models import STRATEGIES
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import entries_of, play_entries
+from nbot.language.errors import InputError
 from nbot.session.commands import COMMANDS
-from nbot.session.opening import Options, open_session
+from nbot.session.startup import Options, open_session
 from tests.support.table import Recording, Table
 
 CAST = ["mara", "tom", "edric"]

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from nbot.session.commands.rewinding import reword
+from nbot.session.retry import retry
+from nbot.story import slots
 from nbot.story.branches import branches
 from tests.support.table import TRIO
 
@@ -61,7 +63,7 @@ async def test_retry_keeps_later_commands_but_no_memory_of_the_old_reply(table):
     await table.play("/reply ann I promise.", "@Ann hi", "/pin 1", "/remember Rain.", "/mute cy")
     await table.play("/reply ann Hm.", "/retry")
     assert [memory.text for memory in await table.memories()] == ["Rain."]
-    assert table.state.listed("muted") == ("cy",)
+    assert table.state[slots.MUTED] == ("cy",)
 
 
 async def test_the_stubs_retries_differ(table):
@@ -121,3 +123,42 @@ async def test_memories_can_be_pinned_and_forgotten_and_that_rewinds(table):
     assert "Zanzibar" not in await table.prompt("ann")
     await table.play("/undo")
     assert "1*. Zanzibar." in (await table.play("/memories ann")).report
+
+
+@pytest.mark.parametrize(("typed", "level"), [("50", 50), ("4", 4), ("+10", 14)])
+async def test_retry_keeps_a_relation_that_was_set_and_repeats_one_that_was_moved(
+    table, typed, level
+):
+    await table.play(
+        "/reply ann Bob, I trust you.", "/next ann", f"/relation ann bob trust {typed}"
+    )
+    for _ in range(2):
+        await table.play("/reply ann Bob, I promise.", "/retry")
+        assert table.state.relation("ann", "bob", "trust") == level
+
+
+@pytest.mark.parametrize("strategy", ["natural", "world_engine"])
+async def test_retry_after_an_edit_asks_whoever_the_line_now_calls_on(table, strategy):
+    await table.play(f"/strategy {strategy}", "/talkativeness ann 0", "/talkativeness cy 0")
+    first = (await table.play("/talkativeness bob 0", "Ann, who is it?")).messages[0]
+    async for _ in table.session.perform(
+        lambda: reword(table.session, first.node, "Bob, who is it?")
+    ):
+        pass
+    assert (await table.play("/retry")).speakers == ["bob"]
+    assert (await table.play("/retry")).speakers == ["bob"]
+    assert [m.speaker async for m in table.story.messages()] == ["user", "bob"]
+    assert (await table.texts())[0] == "Bob, who is it?"
+
+
+async def test_retrying_an_older_reply_keeps_a_later_edit_of_what_it_answers(table):
+    first, reply = (await table.play("@Ann thnaks")).messages
+    await table.play("/go 2")
+    node = await table.story.store.node(reply.node)
+    for action in (
+        lambda: reword(table.session, first.node, "@Ann thanks"),
+        lambda: retry(table.session, node),
+    ):
+        async for _ in table.session.perform(action):
+            pass
+    assert (await table.texts())[:-1] == ["@Ann thanks"]

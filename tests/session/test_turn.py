@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from nbot.errors import InputError
 from nbot.group.models import STRATEGIES
+from nbot.language.errors import InputError
+from nbot.review.self_correction import SelfCorrection
 from nbot.session.events import Progress, Writing
 from tests.support.table import Events, Recording, scene_with
 
@@ -258,3 +259,39 @@ async def test_a_card_fills_the_placeholder_of_its_name(table, write):
         ["ann", "bob", "cy"],
         "Proud.",
     )
+
+
+async def test_pinned_replies_take_room_in_proportion_to_their_number(seat):
+    sizes = []
+    for count in (50, 200):
+        table = await seat(save=(save := Path(f"{count}.nbot")))
+        empty, lines = save.stat().st_size, [f"Line {n}. {'word ' * 30}end." for n in range(count)]
+        await table.play(*(f"/reply ann {line}" for line in lines), *["/next ann"] * count)
+        assert await table.texts() == lines
+        sizes.append(save.stat().st_size - empty)
+    assert sizes[1] < 5 * sizes[0]
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+async def test_the_work_on_a_long_reply_grows_no_faster_than_the_reply(table, monkeypatch, opening):
+    read, correct = [], SelfCorrection.correct
+    monkeypatch.setattr(
+        SelfCorrection,
+        "correct",
+        lambda self, raw, **k: read.append(len(raw)) or correct(self, raw, **k),
+    )
+
+    class Long:
+        async def reply(self, request):
+            for chunk in (opening, *["hmm "] * 10_000, opening and "</think>", "Yes."):
+                yield chunk
+
+    table.voiced_by(Long())
+    (reply,) = (await table.play("/set max_chars_per_turn 50000", "/next ann")).replies
+    assert reply.text == ("Yes." if opening else "hmm " * 10_000 + "Yes.")
+    assert sum(read) < 250 * 40_000
+
+
+async def test_a_misspelt_command_from_a_chinese_keyboard_is_not_said_aloud(table):
+    with pytest.raises(InputError, match="/whisper"):
+        await table.play("／wisper ann It was me.")

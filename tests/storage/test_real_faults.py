@@ -44,20 +44,65 @@ def assert_whole(nbot, out, save="s.nbot"):
     assert nbot("run", save, script="/next tom\n/expect speaker tom").status == 0
 
 
+BROWSING_PLUGIN = """
+from contextlib import suppress
+from pathlib import Path
+from nbot.formats.inspection import inspect
+from nbot.language.errors import NbotError
+
+class Browser:  # Looks at every file in the folder, as the app's file picker does.
+    def __init__(self, profile): pass
+    async def reply(self, request):
+        for path in Path().glob("*nbot*"):
+            with suppress(NbotError):
+                await inspect(path)
+        yield "Thank you, friend."
+"""
+
+
+def read_on(process, count):
+    return b"".join(process.stdout.readline() for _ in range(count))
+
+
+def meddle(nbot, process, rng, save):
+    """Do something to the save behind its player's back. Gives its name, and what was read."""
+    action, out = rng.choice(["rename", "delete", "inspect", "nothing"]), b""
+    if action == "rename":
+        save = save.rename(f"s{rng.getrandbits(32)}.nbot")
+    elif action == "inspect":
+        assert nbot("inspect", save).status == 0
+    elif action == "delete":
+        save.unlink()
+        while b"whole story is now kept" not in (line := process.stdout.readline()):
+            assert line, process.stderr.read()
+            out += line
+        (save,) = Path().glob("*.nbot")
+    return save, out
+
+
 def test_a_kill_at_any_moment_loses_nothing_that_was_reported(nbot, write, server):
     server.otherwise = lambda _: Answer([delta("Thank you, "), 0.005, delta("friend."), DONE])
-    rng = Random(0)
+    voices = [[], ["--base-url", server.url], ["--responder", "browser:Browser"]]
+    rng, save = Random(0), Path("s.nbot")
     write("go.txt", "I promise.\n/go 3\n" * 2000)
+    write("browser.py", BROWSING_PLUGIN)
     for number in range(KILLS):
         if number % 8 == 0:
-            Path("s.nbot").unlink(missing_ok=True)
-            nbot("run", "--save", "s.nbot", "--seed", number, script="")
-        streaming = ["--base-url", server.url] * (number % 2)
-        with start("go.txt", "s.nbot", "--json", *streaming) as process:
-            out = b"".join(process.stdout.readline() for _ in range(rng.randint(1, 40)))
-            time.sleep(rng.random() * 0.02)
+            save.unlink(missing_ok=True)
+            nbot("run", "--save", save, "--seed", number, script="")
+        with start("go.txt", save, "--json", *voices[number % 3]) as process:
+            out = b""
+            for _ in range(rng.randint(1, 3)):
+                out += read_on(process, rng.randint(1, 15))
+                save, more = meddle(nbot, process, rng, save)
+                out += more
+            time.sleep(rng.random() * 0.02 if rng.random() < 0.5 else 0)
+            assert process.poll() is None, process.stderr.read()
             process.kill()
-            assert_whole(nbot, out + process.stdout.read())
+            out += process.stdout.read()
+        if rng.random() < 0.25:
+            save = save.rename(f"s{number}.nbot")
+        assert_whole(nbot, out, save)
 
 
 @pytest.mark.parametrize(("fault", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("pipe", 141)])

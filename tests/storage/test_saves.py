@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from nbot.errors import SaveError
-from nbot.storage.save_file import FORMAT_VERSION
+from nbot.language.errors import SaveError
+from nbot.storage.migrations import FORMAT_VERSION
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -102,7 +102,7 @@ def test_control_codes_planted_in_a_save_are_removed(save, nbot):
 async def test_a_full_disk_loses_nothing_and_play_goes_on_when_there_is_room(seat):
     table = await seat(save=Path("s.nbot"))
     await table.play("Hi")
-    before, database = await table.export(), table.story.store._database
+    before, database = await table.export(), table.story.store._connection._database
     await database.execute("PRAGMA max_page_count = 1")
     with pytest.raises(SaveError, match="disk is full"):
         await table.play("word " * 9000)

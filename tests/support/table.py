@@ -4,11 +4,11 @@ import io
 import json
 
 from nbot.lab.exporting import export
+from nbot.models.profile import ModelProfile
 from nbot.responders.lookup import Voice, Voices
 from nbot.responders.stub import StubResponder
-from nbot.session.commands.looking import next_request
+from nbot.session.commands.explaining import next_request
 from nbot.session.events import Failure, Notice, Report, Saved
-from nbot.settings import ModelProfile
 
 
 def scene_with(*names, more="", **config):

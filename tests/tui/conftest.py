@@ -2,10 +2,10 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from nbot.session.opening import Options
-from nbot.settings import load_settings
+from nbot.formats.settings import load_settings
+from nbot.session.startup import Options
 from nbot_tui.app import NbotApp, press_keys
-from nbot_tui.desk import Desk
+from nbot_tui.workspace import Workspace
 from tests.support.table import Table
 
 
@@ -17,7 +17,7 @@ class Person:
 
     @property
     def table(self):
-        return Table(self.app.desk.session)
+        return Table(self.app.workspace.session)
 
     @property
     def screen(self):
@@ -55,11 +55,11 @@ def sit():
     @asynccontextmanager
     async def sitting(*files, size=(120, 40), theme=None, **options):
         options = {"seed": 0, "now": "2026-01-01T19:00Z", **options} if files else options
-        async with Desk(
+        async with Workspace(
             Options(files, interactive=True, settings=load_settings(), **options), theme
-        ) as desk:
-            await desk.start()
-            async with NbotApp(desk).run_test(size=size) as pilot:
+        ) as workspace:
+            await workspace.start()
+            async with NbotApp(workspace).run_test(size=size) as pilot:
                 await press_keys(pilot, ())
                 yield Person(pilot)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from nbot import __version__
+from nbot.formats.settings import load_settings
 from nbot.lab.exporting import FORMATS
 from nbot.responders.lookup import BUILT_IN
-from nbot.settings import load_settings
 from nbot_tui.cli.parser import EXPORT_FORMATS
 
 ROOT = Path(__file__).parents[2]

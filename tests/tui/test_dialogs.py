@@ -1,8 +1,8 @@
 import tomllib
 from pathlib import Path
 
-from nbot.settings import load_settings
-from nbot_tui.desk import saves
+from nbot.formats.settings import load_settings
+from nbot_tui.workspace import saves
 from tests.support.cards import png, v2
 
 
@@ -126,7 +126,7 @@ async def test_stories_are_renamed_duplicated_opened_and_deleted(sit):
         await me.press("f8", "r", *"one", "enter", "d")
         assert sorted(path.stem for path in saves()) == ["one", "one-2"]
         await me.press("down", "enter")
-        assert (me.app.desk.path.stem, "Kept." in me.screen) == ("one-2", True)
+        assert (me.app.workspace.path.stem, "Kept." in me.screen) == ("one-2", True)
         await me.press("f8", "down", "x", "n")
         assert len(saves()) == 2
         await me.press("x", "y")

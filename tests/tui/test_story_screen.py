@@ -4,7 +4,8 @@ import threading
 import pytest
 from textual import events
 
-from nbot_tui.screens import DESTINATIONS
+from nbot.story import slots
+from nbot_tui.story.destinations import DESTINATIONS
 from tests.support.cards import v2
 from tests.support.model_server import DONE, HANG, Answer, delta, saying
 from tests.support.table import scene_with
@@ -64,11 +65,13 @@ async def test_the_queue_forces_reorders_skips_mutes_and_switches_strategy(sit, 
         await me.press("tab", "tab", "down", "enter")
         assert me.table.story.last_message().speaker == "bob"
         await me.press("plus")
-        assert state.listed("queue") == ("cy", "bob")
+        assert state[slots.QUEUED_NEXT_TURN] == ("cy", "bob")
         await me.press("plus")
-        assert state.listed("queue") == ("bob", "cy")
+        assert state[slots.QUEUED_NEXT_TURN] == ("bob", "cy")
         await me.press("k", "m", "l")
-        assert [state.listed(key) for key in ("skip", "muted", "away")] == [("bob",)] * 3
+        assert [state[slot] for slot in (slots.SKIPPED_NEXT_TURN, slots.MUTED, slots.AWAY)] == [
+            ("bob",)
+        ] * 3
         await me.press("s", *"robin", "enter")
         assert state.config.speaker_strategy == "round_robin"
 
@@ -225,3 +228,24 @@ async def test_the_title_names_the_model_or_else_its_server(sit, server, model):
     async with sit("lantern-inn", base_url=server.url, model=model) as me:
         name = "small.gguf" if model else server.url.split("/")[2]
         assert f"The Lantern Inn · {name} " in me.screen
+
+
+async def test_a_recalled_line_does_not_follow_into_a_new_story(sit):
+    async with sit("lantern-inn") as me:
+        await me.send("A walrus!")
+        await me.press("up", "ctrl+n", "enter", "x", "up", "down")
+        assert (len(await me.table.texts()), me.app.story_screen.composer.text) == (1, "x")
+
+
+@pytest.mark.parametrize("slip", ["/wisper", " ／wisper", "/whispertom"])
+async def test_a_misspelt_command_on_a_later_line_sends_nothing(sit, slip):
+    async with sit("lantern-inn") as me:
+        await me.send(draft := f"Good evening.\n{slip} tom SECRET")
+        assert (len(await me.table.texts()), me.app.story_screen.composer.text) == (1, draft)
+        assert 'Did you mean "/whisper"' in me.screen
+
+
+async def test_what_follows_a_refused_entry_waits_as_a_draft(sit):
+    async with sit("lantern-inn") as me:
+        await me.send(draft := "/leave edrik\n/as tom SECRET\n/go")
+        assert (len(await me.table.texts()), me.app.story_screen.composer.text) == (1, draft)

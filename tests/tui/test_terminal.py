@@ -14,7 +14,7 @@ from tests.support.terminal import LEAVES_ALTERNATE_SCREEN, Terminal
 NBOT = [sys.executable, "-m", "nbot_tui"]
 BROKEN_WIDGET = """
 from nbot_tui.cli import main
-from nbot_tui.widgets.transcript import Transcript
+from nbot_tui.story.transcript import Transcript
 Transcript.scroll_rows = lambda *_: 1 / 0
 raise SystemExit(main([]))
 """

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from nbot.formats.exports.passages import aside_text, passages, styled
-from nbot.phrases import Language
+from nbot.language.phrases import Language
+from nbot.language.text import one_line
 from nbot.story.story import Story
-from nbot.text import one_line
 
 _INVISIBLE = "\u200b"
 # Notes, boneyard, and what would start another element. Fountain has no escape for these.
@@ -44,5 +44,7 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
                 out.write(f"\n!{_literal(''.join(part for _, part in styled(line)))}\n")
         else:
             aside = _literal(aside_text(passage, state, state.premise.language))
-            lines = [f"({aside})"] * bool(aside) + (list(_dialogue(passage.text)) or ["…"])
+            lines = list(_dialogue(passage.text)) or ["…"]
+            if aside:
+                lines.insert(0, f"({aside})")
             out.write("\n".join(["", f"@{_literal(passage.name.upper())}", *lines, ""]))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TextIO
 
 from nbot.formats.exports.passages import aside_text, passages, styled
-from nbot.phrases import Language
+from nbot.language.phrases import Language
 from nbot.story.story import Story
 
 _GOLDEN_ANGLE = 137

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 from typing import Any, TextIO
 
-from nbot.clock import iso
 from nbot.group.models import DIMENSIONS, relation_key
-from nbot.names import USER
-from nbot.phrases import Language, say
+from nbot.language.clock import iso
+from nbot.language.names import USER
+from nbot.language.phrases import Language, say
+from nbot.language.text import clean
+from nbot.story import slots
 from nbot.story.nodes import Memory, Message, Node
-from nbot.story.state import StoryState, split_slot
+from nbot.story.slots import split_slot
+from nbot.story.state import StoryState
 from nbot.story.story import Story
-from nbot.text import clean
 from nbot.world.situation import Why
 
 _BY_HAND = Why("forced", 1.0, say("why.by_hand"))
@@ -74,9 +76,9 @@ def _without_memories(story: Story) -> dict[str, Any]:
         "turn_count": story.head.turn,
         "time": iso(story.head.time, state.utc_offset),
         "cast": list(state.cast),
-        "away": list(state.listed("away")),
-        "muted": list(state.listed("muted")),
-        "plot_node": state.values.get("plot_node"),
+        "away": list(state[slots.AWAY]),
+        "muted": list(state[slots.MUTED]),
+        "plot_node": state[slots.ACTIVE_PLOT] or None,
         "config": state.config.to_dict(),
         "relations": {
             relation_key(a, b): {name: state.relation(a, b, name) for name in DIMENSIONS}
@@ -95,9 +97,13 @@ async def write(story: Story, out: TextIO, language: Language) -> None:
     async for message in story.messages():
         out.write(as_json(message_object(message, story.state, language)) + "\n")
     # The memories grow with the story, so they too are written a page at a time.
-    out.write(as_json(_without_memories(story))[:-1] + ',"memories":[')
+    fields = (
+        f"{as_json(name)}:{as_json(value)}" for name, value in _without_memories(story).items()
+    )
+    out.write("{" + ",".join(fields) + ',"memories":[')
     last = 0
     while page := await story.store.memories(after=last, count=500):
-        out.write("," * bool(last) + as_json([_memory_object(m, story.state) for m in page])[1:-1])
+        objects = ",".join(as_json(_memory_object(memory, story.state)) for memory in page)
+        out.write(f",{objects}" if last else objects)
         last = page[-1].id
     out.write("]}\n")

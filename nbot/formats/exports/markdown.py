@@ -4,9 +4,9 @@ import re
 from typing import TextIO
 
 from nbot.formats.exports.passages import aside_text, passages, styled
-from nbot.phrases import Language
+from nbot.language.phrases import Language
+from nbot.language.text import one_line
 from nbot.story.story import Story
-from nbot.text import one_line
 
 _INLINE = re.compile(r"[\\`*_\[\]~|]")
 _BLOCK = re.compile(r"^(\d*)((?<=\d)[.)]|(?<!\d)[#+=-])")

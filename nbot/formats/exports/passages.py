@@ -4,15 +4,16 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from typing import Literal
 
-from nbot.phrases import Language, Phrase, say
+from nbot.language.phrases import Language, Phrase, say
+from nbot.language.text import LETTER, clean
 from nbot.story.nodes import Message
 from nbot.story.state import StoryState
 from nbot.story.story import Story
-from nbot.text import clean
 
 Style = Literal["plain", "action", "speech"]
 _STYLED = re.compile(
-    r"(?<!\*)\*(?P<action>[^*\s][^*\n]*)\*(?!\*)"
+    # An asterisk inside a word or a sum, or with a space on its inner side, is only an asterisk.
+    rf"(?<!\*)(?<!{LETTER})\*(?P<action>[^*\s][^*\n]*)(?<!\s)\*(?!\*|[0-9])"
     r"|(?P<speech>\"[^\"\n]*(?:\"|$)|“[^“”\n]*(?:”|$)|「[^「」\n]*(?:」|$))"
 )
 
@@ -48,7 +49,7 @@ def aside_text(message: Message, state: StoryState, language: Language) -> str:
 async def passages(story: Story) -> AsyncIterator[Message | str]:
     """Messages, and as plain strings the stage directions: gaps, exits, entrances and plot."""
     async for node in story.walk():
-        if node.note and node.note.key.startswith("story."):
+        if node.note and node.has_direction:
             yield clean(node.note.render(story.state.premise.language))
         if node.message:
             yield node.message

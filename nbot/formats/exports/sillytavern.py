@@ -2,9 +2,10 @@
 
 from typing import Any, TextIO
 
-from nbot.clock import iso
 from nbot.formats.exports.jsonl import as_json
-from nbot.phrases import Language
+from nbot.language.clock import iso
+from nbot.language.phrases import Language
+from nbot.story import slots
 from nbot.story.nodes import Message, Node
 from nbot.story.story import Story
 
@@ -19,7 +20,7 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
         "language": state.premise.language,
         "utc_offset": state.utc_offset,
         "cast": {who: member.name for who, member in state.cast.items()},
-        "muted": state.listed("muted"),
+        "muted": state[slots.MUTED],
     }
     header = {
         "user_name": state.user_name,
@@ -30,13 +31,15 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
     out.write(as_json(header) + "\n")
     for depth in range(1, story.head.depth + 1, _PAGE):
         nodes = await story.store.span(depth, depth + _PAGE - 1)
-        alternatives = await story.store.alternatives([node.slot for node in nodes if node.message])
+        alternatives = await story.store.alternatives(
+            [node.first_version for node in nodes if node.message]
+        )
         for node in nodes:
             if node.message:
                 row = _message_row(
                     node.message, everyone=node.message.witnesses == tuple(state.cast)
                 )
-                if ids := alternatives.get(node.slot):
+                if ids := alternatives.get(node.first_version):
                     versions = [(await story.store.node(each)).message for each in ids]
                     row |= {
                         "swipe_id": ids.index(node.id),

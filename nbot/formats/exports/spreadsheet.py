@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 from nbot.formats.exports.jsonl import message_object, relation_objects
-from nbot.phrases import Language
+from nbot.language.phrases import Language
 from nbot.story.story import Story
 
 _MESSAGE_COLUMNS = ("turn", "time", "role", "speaker", "name", "text", "continuity_level")

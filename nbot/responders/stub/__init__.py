@@ -4,11 +4,11 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 
-from nbot.character.request import ReplyRequest
-from nbot.names import NARRATOR
+from nbot.language.names import NARRATOR
+from nbot.models.profile import ModelProfile
+from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.dialogue import speak
 from nbot.responders.stub.narration import narrate
-from nbot.settings import ModelProfile
 
 _PIECE = re.compile(r"[!-~]+\s*|.{1,2}", re.DOTALL)
 

@@ -2,13 +2,13 @@
 
 import re
 
-from nbot.character.request import ReplyRequest
-from nbot.names import NARRATOR, USER, short_name
+from nbot.language.names import NARRATOR, USER, short_name
+from nbot.language.text import fold, key_terms, sentences
+from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.manner import Manner, manner_of
 from nbot.responders.stub.phrasebook import Picker, Saying
 from nbot.responders.stub.topics import subjects_of, telling_terms
 from nbot.review.cues import read
-from nbot.text import fold, key_terms, sentences
 
 WARM_ABOVE = 25
 COLD_BELOW = -8

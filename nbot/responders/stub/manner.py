@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from nbot.phrases import Language
-from nbot.profiles import Character
+from nbot.cast.characters import Character
+from nbot.language.phrases import Language
+from nbot.language.text import detect_language, fold, key_terms, sentences
 from nbot.responders.stub.phrasebook import Pool, Saying, phrasebook
-from nbot.text import detect_language, fold, key_terms, sentences
 
 TRAITS = ("blunt", "formal", "playful", "shy", "scholarly", "gentle", "sly")
 _ACTION = re.compile(r"\*([^*\n]+)\*")

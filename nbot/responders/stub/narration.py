@@ -1,7 +1,7 @@
 """The stub's narrator: two to four sentences in the third person."""
 
-from nbot.character.request import ReplyRequest
-from nbot.names import short_name
+from nbot.language.names import short_name
+from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.phrasebook import Picker
 from nbot.responders.stub.topics import subjects_of
 from nbot.review.cues import read
@@ -40,7 +40,7 @@ def _compose(request: ReplyRequest, picker: Picker) -> str:
         for cue, _ in read(line.text, stage.everyone).found
     )
     mood = "tense" if heat > 1 else "easy" if heat < -1 else "still"
-    opening = request.trigger
+    opening = request.occasion.value
     if opening in ("interval", "manual"):
         level = request.context.real_time_context["continuity_level"]
         opening = "gap" if level in ("days", "long_absence") else "air"

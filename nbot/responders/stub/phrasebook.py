@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from nbot.character.request import ReplyRequest
-from nbot.phrases import Language
+from nbot.language.phrases import Language
+from nbot.prompt.request import ReplyRequest
 
 OTHERS_LINES = 10
 _SLOT = re.compile(r"\{(\w+)\}")

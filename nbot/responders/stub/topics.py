@@ -5,12 +5,12 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from nbot.character.stage import Stage
-from nbot.names import USER
-from nbot.phrases import Language
+from nbot.language.names import USER
+from nbot.language.phrases import Language
+from nbot.language.text import UNSPACED, fold, key_terms
+from nbot.prompt.stage import Stage
 from nbot.responders.stub.phrasebook import phrasebook
 from nbot.story.nodes import Message
-from nbot.text import UNSPACED, fold, key_terms
 
 _WORD = r"[A-Za-z][\w'’-]*"
 _NOUN_PHRASE = re.compile(

@@ -1,121 +1,121 @@
 """Commands that change the clock, the configuration, relations and the plot."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
-from nbot.clock import parse_duration, parse_time, wall_label
-from nbot.errors import refuse
+from nbot.cast.characters import Character
 from nbot.group.models import DIMENSIONS, STRATEGIES, GroupConfig, clamp
-from nbot.names import USER
-from nbot.phrases import LANGUAGES, Phrase, say, verbatim, words
-from nbot.profiles import Character
+from nbot.inputs.validation import validated
+from nbot.language.clock import parse_duration, parse_time, wall_label
+from nbot.language.errors import refuse
+from nbot.language.names import USER
+from nbot.language.phrases import LANGUAGES, Phrase, say, verbatim, words
+from nbot.language.text import fold
 from nbot.session.commands.table import Arguments, Command, cast, people
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice, Report, Saved
+from nbot.story import slots
+from nbot.story.nodes import Change
 from nbot.story.scene import Scene
+from nbot.story.slots import Clock, Slot, feeling_slot, relation_slot
 from nbot.story.staging import changes_for, scene_of
-from nbot.story.state import feeling_slot, relation_slot
+from nbot.story.state import StoryState
 from nbot.story.story import gap_note
-from nbot.text import fold
-from nbot.validation import validated
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
 
 CLOCKS = ("real", "story", "reset")
 
 
-async def wait(session: Session, arguments: Arguments) -> Events:
+async def wait(controls: Controls, arguments: Arguments) -> Events:
     seconds = parse_duration(arguments.text())
-    yield await _move_clock(session, seconds, gap_note(seconds))
+    yield await _move_clock(controls, seconds, gap_note(seconds))
 
 
-async def set_time(session: Session, arguments: Arguments) -> Events:
-    offset = session.state.utc_offset
+async def set_time(controls: Controls, arguments: Arguments) -> Events:
+    offset = controls.state.utc_offset
     if not arguments:
-        yield Notice(say("story.time", time=wall_label(session.now(), offset)))
+        yield Notice(say("story.time", time=wall_label(controls.clock.now(), offset)))
         return
     wanted = int(parse_time(arguments.phrase(), offset).timestamp())
     yield await _move_clock(
-        session, wanted - session.now(), say("story.time", time=wall_label(wanted, offset))
+        controls, wanted - controls.clock.now(), say("story.time", time=wall_label(wanted, offset))
     )
 
 
-async def _move_clock(session: Session, seconds: int, note: Phrase) -> Saved:
-    clock = session.state.clock
-    change = session.state.change("clock", [clock.mode, clock.seconds + seconds])
-    return await session.record(note, [change], time=session.now() + seconds)
+async def _move_clock(controls: Controls, seconds: int, note: Phrase) -> Saved:
+    clock = controls.state.clock
+    change = controls.state.change(slots.CLOCK, clock._replace(seconds=clock.seconds + seconds))
+    return await controls.record(note, [change], time=controls.clock.now() + seconds)
 
 
-async def set_clock(session: Session, arguments: Arguments) -> Events:
+async def set_clock(controls: Controls, arguments: Arguments) -> Events:
     if not arguments:
-        yield Notice(say(f"note.clock_{session.state.clock.mode}"))
+        yield Notice(say(f"note.clock_{controls.state.clock.mode}"))
         return
-    mode, now = arguments.choice("noun.clock", CLOCKS), session.now()
+    mode, now = arguments.choice("noun.clock", CLOCKS), controls.clock.now()
     arguments.end()
-    key, value = "attendance", None
+    change = controls.state.change(slots.ATTENDANCE, None)
     if mode != "reset":
-        session.wall_clock = time.time
-        key, value = "clock", [mode, now - int(time.time()) if mode == "real" else now]
-    yield await session.record(
-        say(f"note.clock_{mode}"), [session.state.change(key, value)], time=now
-    )
+        controls.clock.thaw()
+        clock = Clock("real", now - int(time.time())) if mode == "real" else Clock("story", now)
+        change = controls.state.change(slots.CLOCK, clock)
+    yield await controls.record(say(f"note.clock_{mode}"), [change], time=now)
 
 
-async def set_strategy(session: Session, arguments: Arguments) -> Events:
+async def set_strategy(controls: Controls, arguments: Arguments) -> Events:
     if not arguments:
         yield Notice(
-            say("note.strategy", name=say(f"rule.{session.state.config.speaker_strategy}"))
+            say("note.strategy", name=say(f"rule.{controls.state.config.speaker_strategy}"))
         )
         return
     shown = {words(each, f"rule.{name}"): name for name in STRATEGIES for each in LANGUAGES}
     arguments.remaining = shown.get(arguments.remaining, arguments.remaining)
     strategy = arguments.choice("noun.strategy", STRATEGIES)
     arguments.end()
-    config = session.state.config.to_dict() | {"speaker_strategy": strategy}
-    yield await session.put(say("note.strategy", name=say(f"rule.{strategy}")), "config", config)
+    config = controls.state.config.model_copy(update={"speaker_strategy": strategy})
+    yield await controls.put(
+        say("note.strategy", name=say(f"rule.{strategy}")), slots.CONFIG, config
+    )
 
 
-async def set_field(session: Session, arguments: Arguments) -> Events:
-    config = session.state.config.to_dict()
+async def set_field(controls: Controls, arguments: Arguments) -> Events:
+    config = controls.state.config.to_dict()
     if not arguments:
         yield Report(
             say("report.config"), [verbatim(f"{k} = {str(v).lower()}") for k, v in config.items()]
         )
         return
     field = arguments.choice("noun.field", config)
-    config = validated(GroupConfig, config | {field: fold(arguments.phrase())}).to_dict()
-    note = say("note.set", field=field, value=str(config[field]).lower())
-    yield await session.put(note, "config", config)
+    changed = validated(GroupConfig, config | {field: fold(arguments.phrase())})
+    note = say("note.set", field=field, value=str(getattr(changed, field)).lower())
+    yield await controls.put(note, slots.CONFIG, changed)
 
 
-async def set_relation(session: Session, arguments: Arguments) -> Events:
-    a, b, dimension = pair_and_dimension(arguments)
-    amount, signed = arguments.number()
-    if not signed and amount > 100:
+async def set_relation(controls: Controls, arguments: Arguments) -> Events:
+    cell = pair_and_dimension(arguments)
+    amount, is_step = arguments.number()
+    if not is_step and amount > 100:
         raise refuse("entry.out_of_range", lowest=0, highest=100)
-    level = clamp(session.state.relation(a, b, dimension) * signed + amount)
-    yield await _adjust(
-        session, "relation", relation_slot(a, b, dimension), (a, b, dimension), level, arguments
+    slot = relation_slot(*cell)
+    level = round(clamp(controls.state[slot] + amount if is_step else amount), 2)
+    note, changes = _adjustment(controls.state, "note.relation", slot, level, arguments, cell)
+    yield await controls.record(note, changes, levels={} if is_step else {slot.key: level})
+
+
+async def set_feeling(controls: Controls, arguments: Arguments) -> Events:
+    cell = pair_and_dimension(arguments)
+    amount, is_step = arguments.number()
+    slot = feeling_slot(*cell)
+    offset = round(max(-100.0, min(100.0, controls.state[slot] + amount if is_step else amount)), 2)
+    yield await controls.record(
+        *_adjustment(controls.state, "note.feeling", slot, offset, arguments, cell)
     )
 
 
-async def set_feeling(session: Session, arguments: Arguments) -> Events:
-    a, b, dimension = pair_and_dimension(arguments)
-    amount, signed = arguments.number()
-    offset = max(-100.0, min(100.0, session.state.offset(a, b, dimension) * signed + amount))
-    yield await _adjust(
-        session, "feeling", feeling_slot(a, b, dimension), (a, b, dimension), offset, arguments
-    )
-
-
-async def set_talkativeness(session: Session, arguments: Arguments) -> Events:
+async def set_talkativeness(controls: Controls, arguments: Arguments) -> Events:
     who, (level, _) = arguments.who(), arguments.number()
     arguments.end()
     if not 0 <= level <= 1:
         raise refuse("entry.out_of_range", lowest=0, highest=1)
-    scene = scene_of(session.state)
+    scene = scene_of(controls.state)
     members = [
         validated(Character, member.model_dump() | {"talkativeness": level})
         if member.id == who
@@ -123,19 +123,22 @@ async def set_talkativeness(session: Session, arguments: Arguments) -> Events:
         for member in scene.cast
     ]
     changed = scene.model_copy(update={"cast": tuple(members)})
-    note = say("note.talkativeness", name=session.state.name_of(who), value=level)
-    yield await session.record(note, changes_for(changed, session.state, say("review.by_hand")))
+    note = say("note.talkativeness", name=controls.state.name_of(who), value=level)
+    yield await controls.record(note, changes_for(changed, controls.state, say("review.by_hand")))
 
 
-async def _adjust(
-    session: Session, kind: str, key: str, cell: tuple[str, str, str], value: float, rest: Arguments
-) -> Saved:
-    state, value = session.state, round(value, 2)
+def _adjustment(
+    state: StoryState,
+    note: str,
+    slot: Slot[float],
+    value: float,
+    rest: Arguments,
+    cell: tuple[str, str, str],
+) -> tuple[Phrase, list[Change]]:
     reason = verbatim(rest.phrase()) if rest else say("review.by_hand")
     a, b = map(state.name_of, cell[:2])
-    note = say(f"note.{kind}", a=a, b=b, dimension=say(f"relation.{cell[2]}"), value=value)
-    unchanged = value == state.values.get(key, 0.0)
-    return await session.record(note, [] if unchanged else [state.change(key, value, reason)])
+    changes = [] if value == state[slot] else [state.change(slot, value, reason)]
+    return say(note, a=a, b=b, dimension=say(f"relation.{cell[2]}"), value=value), changes
 
 
 def pair_and_dimension(arguments: Arguments) -> tuple[str, str, str]:
@@ -150,8 +153,8 @@ def pair_and_dimension(arguments: Arguments) -> tuple[str, str, str]:
     return a, b, arguments.choice("noun.dimension", DIMENSIONS)
 
 
-async def move_plot(session: Session, arguments: Arguments) -> Events:
-    state = session.state
+async def move_plot(controls: Controls, arguments: Arguments) -> Events:
+    state = controls.state
     if not state.plot:
         raise refuse("entry.no_plot")
     if not arguments:
@@ -166,14 +169,14 @@ async def move_plot(session: Session, arguments: Arguments) -> Events:
         raise refuse("entry.plot_ended")
     node = state.coming_plot[0] if wanted == "next" else nodes.get(wanted)
     note = say("story.plot", title=node.label) if node else say("note.no_plot")
-    yield await session.put(note, "plot_node", node and node.id)
+    yield await controls.put(note, slots.ACTIVE_PLOT, node.id if node else None)
 
 
-async def restage(session: Session, scene: Scene) -> Events:
+async def restage(controls: Controls, scene: Scene) -> Events:
     """Make the set-up match a scene, as the forms do."""
     checked = validated(Scene, dict(scene))
-    if changes := changes_for(checked, session.state, say("review.by_hand")):
-        yield await session.record(say("note.set_up"), changes)
+    if changes := changes_for(checked, controls.state, say("review.by_hand")):
+        yield await controls.record(say("note.set_up"), changes)
 
 
 COMMANDS = [

@@ -1,75 +1,72 @@
 """Commands that make the cast speak, come and go."""
 
-from __future__ import annotations
-
 import asyncio
 import re
-from typing import TYPE_CHECKING
 
-from nbot import limits
-from nbot.errors import refuse, unknown
-from nbot.files import path_from
-from nbot.names import NARRATOR
-from nbot.phrases import say
+from nbot.inputs import limits
+from nbot.inputs.files import path_from
+from nbot.language.errors import refuse, unknown
+from nbot.language.names import NARRATOR
+from nbot.language.phrases import say
 from nbot.review.pipeline import ReviewPipeline
 from nbot.session import lines, window
-from nbot.session.beginning import late_opening
 from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Failure, Progress, Saved
-from nbot.session.planning import line_to_answer, public
-from nbot.session.turn import Turn
+from nbot.session.floor import line_to_answer, public
+from nbot.session.new_story import late_opening
+from nbot.story import pinned_replies, slots
+from nbot.story.slots import Slot
 from nbot.story.staging import changes_for, scene_of
 from nbot.story.state import StoryState
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
+from nbot.world.situation import Occasion
 
 TURNS_BETWEEN_PAUSES = 20
 
 
-async def go(session: Session, arguments: Arguments) -> Events:
+async def go(controls: Controls, arguments: Arguments) -> Events:
     total = arguments.count(1, limits.GO_TURNS) if arguments else 1
     arguments.end()
     for done in range(total):
         yield Progress(done, total)
-        turn, failed = Turn(session), False
+        turn, failed = controls.new_turn(), False
         async for event in turn.play():
             failed |= isinstance(event, Failure)
             yield event
         # With the server down or nobody to speak, the next turn would be no better.
-        if session.stopped or (not turn.spoken and (failed or not session.state.able)):
+        if controls.stopped or (not turn.lineup.spoken and (failed or not controls.state.able)):
             return
         if done % TURNS_BETWEEN_PAUSES == 0:
             await asyncio.sleep(0)  # Lets Ctrl+C in, when nothing else ever waits.
 
 
-def next_speaker(session: Session, arguments: Arguments) -> Events:
-    return Turn(session).play(force=[_present(arguments.who(last=True), session.state)])
+def next_speaker(controls: Controls, arguments: Arguments) -> Events:
+    return controls.new_turn().play(force=[_present(arguments.who(last=True), controls.state)])
 
 
-def whisper(session: Session, arguments: Arguments) -> Events:
-    who = _present(arguments.who(), session.state)
-    return Turn(session).play(arguments.text(), whisper_to=who)
+def whisper(controls: Controls, arguments: Arguments) -> Events:
+    who = _present(arguments.who(), controls.state)
+    return controls.new_turn().play(arguments.text(), whisper_to=who)
 
 
-async def speak_as(session: Session, arguments: Arguments) -> Events:
-    who = _present(arguments.who(), session.state)
+async def speak_as(controls: Controls, arguments: Arguments) -> Events:
+    who = _present(arguments.who(), controls.state)
     text = arguments.text()
-    async for opening in late_opening(session.story, session.now()):
+    async for opening in late_opening(controls.story, controls.clock.now()):
         yield opening
-    yield await _write_line(session, who, text)
+    yield await _write_line(controls, who, text)
 
 
-async def narrate(session: Session, arguments: Arguments) -> Events:
+async def narrate(controls: Controls, arguments: Arguments) -> Events:
     if arguments:
-        yield await _write_line(session, NARRATOR, arguments.text())
+        yield await _write_line(controls, NARRATOR, arguments.text())
         return
-    async for event in Turn(session).narrate("manual"):
+    async for event in controls.new_turn().replies.narration(Occasion.MANUAL):
         yield event
 
 
-async def _write_line(session: Session, speaker: str, text: str) -> Saved:
-    story, state, now = session.story, session.state, session.now()
+async def _write_line(controls: Controls, speaker: str, text: str) -> Saved:
+    story, state, now = controls.story, controls.state, controls.clock.now()
     message = lines.hand_written(state, speaker, text, now)
     effects = lines.Effects([], [])
     if speaker != NARRATOR:
@@ -81,83 +78,91 @@ async def _write_line(session: Session, speaker: str, text: str) -> Saved:
         exchange = lines.exchange_of(story, message, None)
         exchange.real_time_context = {}  # The gap counts at the next turn, and only once.
         effects = lines.effects_of(story, exchange, ReviewPipeline().review(exchange))
-    window.move_on(story, session.runtime.stage(now), effects)
+    window.move_on(story, controls.briefing.runtime.stage(now), effects)
     changes, memories = effects
     return Saved(
         await story.record("message", now, message=message, changes=changes, memories=memories)
     )
 
 
-async def fix_reply(session: Session, arguments: Arguments) -> Events:
+async def pin_reply(controls: Controls, arguments: Arguments) -> Events:
     who = arguments.who(NARRATOR)
-    waiting = [*session.state.listed(f"scripted/{who}"), arguments.text()]
-    note = say("note.scripted", name=session.state.name_of(who))
-    yield await session.put(note, f"scripted/{who}", waiting)
+    note = say("note.scripted", name=controls.state.name_of(who))
+    yield await controls.record(note, pinned_replies.add(controls.state, who, arguments.text()))
 
 
-async def queue(session: Session, arguments: Arguments) -> Events:
+async def queue(controls: Controls, arguments: Arguments) -> Events:
     order = []
     while arguments:
-        order.append(_present(arguments.who(), session.state))
+        order.append(_present(arguments.who(), controls.state))
     order = list(dict.fromkeys(order))
-    names = list(map(session.state.name_of, order))
-    yield await session.put(
-        say("note.queued" if order else "note.unqueued", names=names), "queue", order
+    names = list(map(controls.state.name_of, order))
+    yield await controls.put(
+        say("note.queued" if order else "note.unqueued", names=names),
+        slots.QUEUED_NEXT_TURN,
+        tuple(order),
     )
 
 
-async def skip(session: Session, arguments: Arguments) -> Events:
-    state, who = session.state, arguments.who(last=True)
+async def skip(controls: Controls, arguments: Arguments) -> Events:
+    state, who = controls.state, arguments.who(last=True)
     changes = [
-        state.change("skip", list(dict.fromkeys([*state.listed("skip"), who]))),
-        state.change("queue", [each for each in state.listed("queue") if each != who] or None),
+        state.change(
+            slots.SKIPPED_NEXT_TURN, tuple(dict.fromkeys([*state[slots.SKIPPED_NEXT_TURN], who]))
+        ),
+        state.change(
+            slots.QUEUED_NEXT_TURN,
+            tuple(each for each in state[slots.QUEUED_NEXT_TURN] if each != who),
+        ),
     ]
-    yield await session.record(say("note.skipped", name=state.name_of(who)), changes)
+    yield await controls.record(say("note.skipped", name=state.name_of(who)), changes)
 
 
-async def leave(session: Session, arguments: Arguments) -> Events:
-    yield await _toggle(session, arguments.who(last=True), "away", "story.leaves", on=True)
+async def leave(controls: Controls, arguments: Arguments) -> Events:
+    yield await _toggle(controls, arguments.who(last=True), slots.AWAY, "story.leaves", on=True)
 
 
-async def mute(session: Session, arguments: Arguments) -> Events:
-    yield await _toggle(session, arguments.who(last=True), "muted", "note.muted", on=True)
+async def mute(controls: Controls, arguments: Arguments) -> Events:
+    yield await _toggle(controls, arguments.who(last=True), slots.MUTED, "note.muted", on=True)
 
 
-async def unmute(session: Session, arguments: Arguments) -> Events:
-    yield await _toggle(session, arguments.who(last=True), "muted", "note.unmuted", on=False)
+async def unmute(controls: Controls, arguments: Arguments) -> Events:
+    yield await _toggle(controls, arguments.who(last=True), slots.MUTED, "note.unmuted", on=False)
 
 
-async def _toggle(session: Session, who: str, key: str, note: str, *, on: bool) -> Saved:
-    state, name = session.state, session.state.name_of(who)
-    if (who in state.listed(key)) == on:
-        raise refuse(f"entry.already_{key}" if on else f"entry.not_{key}", name=name)
-    listed = [each for each in state.cast if (on if each == who else each in state.listed(key))]
-    return await session.put(say(note, name=name), key, listed)
+async def _toggle(
+    controls: Controls, who: str, slot: Slot[tuple[str, ...]], note: str, *, on: bool
+) -> Saved:
+    state, name = controls.state, controls.state.name_of(who)
+    if (who in state[slot]) == on:
+        raise refuse(f"entry.already_{slot.key}" if on else f"entry.not_{slot.key}", name=name)
+    listed = [each for each in state.cast if (on if each == who else each in state[slot])]
+    return await controls.put(say(note, name=name), slot, tuple(listed))
 
 
-async def join(session: Session, arguments: Arguments) -> Events:
+async def join(controls: Controls, arguments: Arguments) -> Events:
     typed = arguments.phrase()
-    if who := session.state.roster.find(typed.lstrip("@")):
-        yield await _toggle(session, who, "away", "story.joins", on=False)
+    if who := controls.state.roster.find(typed.lstrip("@")):
+        yield await _toggle(controls, who, slots.AWAY, "story.joins", on=False)
     else:
-        before = set(session.state.cast)
-        yield await _add_file(session, typed)
-        who = next((each for each in session.state.cast if each not in before), "")
-    if who and session.state.config.auto_narrate:
-        async for event in Turn(session).narrate("character_join", who):
+        before = set(controls.state.cast)
+        yield await _add_file(controls, typed)
+        who = next((each for each in controls.state.cast if each not in before), "")
+    if who and controls.state.config.auto_narrate:
+        async for event in controls.new_turn().replies.narration(Occasion.CHARACTER_JOIN, who):
             yield event
 
 
-async def _add_file(session: Session, typed: str) -> Saved:
+async def _add_file(controls: Controls, typed: str) -> Saved:
     from nbot.formats.assembly import with_files
 
-    state = session.state
+    state = controls.state
     if not re.search(r"[./\\]", typed):
         raise unknown("noun.character_or_card", typed, state.cast)
-    scene = with_files(scene_of(state), [path_from(typed, session.folder)])
+    scene = with_files(scene_of(state), [path_from(typed, controls.folder)])
     joins = len(scene.cast) > len(state.cast)
     note = say("story.joins", name=scene.cast[-1].name) if joins else say("note.set_up")
-    return await session.record(note, changes_for(scene, state, note))
+    return await controls.record(note, changes_for(scene, state, note))
 
 
 def _present(who: str, state: StoryState) -> str:
@@ -170,13 +175,13 @@ COMMANDS = [
     Command("go", go),
     Command("next", next_speaker, (cast,)),
     Command("as", speak_as, (cast,)),
-    Command("reply", fix_reply, (cast,)),
+    Command("reply", pin_reply, (cast,)),
     Command("narrate", narrate),
     Command("whisper", whisper, (cast,)),
     Command("leave", leave, (lambda state: state.present,)),
-    Command("join", join, (lambda state: state.listed("away"),)),
+    Command("join", join, (lambda state: state[slots.AWAY],)),
     Command("mute", mute, (cast,)),
-    Command("unmute", unmute, (lambda state: state.listed("muted"),)),
+    Command("unmute", unmute, (lambda state: state[slots.MUTED],)),
     Command("queue", queue, (cast, cast, cast, cast)),
     Command("skip", skip, (cast,)),
 ]

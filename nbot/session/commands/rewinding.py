@@ -1,114 +1,110 @@
 """Commands that move about the tree. Only /purge destroys anything."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from nbot import limits
-from nbot.errors import refuse, unknown
-from nbot.phrases import say
+from nbot.inputs import limits
+from nbot.language.errors import refuse, unknown
+from nbot.language.phrases import say
+from nbot.language.text import fold, one_line
 from nbot.session import retry as retrying
 from nbot.session.commands.table import Arguments, Command
+from nbot.session.controls import Controls
 from nbot.session.events import Events, Moved, Notice
 from nbot.story.branches import newest_tip
 from nbot.story.nodes import Node
-from nbot.text import fold, one_line
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
 
 
-def undo(session: Session, arguments: Arguments) -> Events:
+def undo(controls: Controls, arguments: Arguments) -> Events:
     arguments.end()
-    return _step(session, -1, "entry.nothing_to_undo")
+    return _step(controls, -1, "entry.nothing_to_undo")
 
 
-def redo(session: Session, arguments: Arguments) -> Events:
+def redo(controls: Controls, arguments: Arguments) -> Events:
     arguments.end()
-    return _step(session, 1, "entry.nothing_to_redo")
+    return _step(controls, 1, "entry.nothing_to_redo")
 
 
-async def _step(session: Session, offset: int, at_the_end: str) -> Events:
-    if await session.story.store.step(offset):
-        await session.story.reload()
+async def _step(controls: Controls, offset: int, at_the_end: str) -> Events:
+    if await controls.story.store.step(offset):
+        await controls.story.reload()
         yield Moved()
     else:
         yield Notice(say(at_the_end))
 
 
-async def jump(session: Session, node_id: int) -> Events:
-    await session.story.store.jump(node_id)
-    await session.story.reload()
+async def jump(controls: Controls, node_id: int) -> Events:
+    await controls.story.store.jump(node_id)
+    await controls.story.reload()
     yield Moved()
 
 
-def retry(session: Session, arguments: Arguments) -> Events:
+def retry(controls: Controls, arguments: Arguments) -> Events:
     arguments.end()
-    return retrying.retry(session)
+    return retrying.retry(controls)
 
 
-async def flip(session: Session, node: Node, offset: int) -> Events:
+async def flip(controls: Controls, node: Node, offset: int) -> Events:
     """Go to the next or previous version of a message, and to whatever followed that one."""
-    store = session.story.store
-    if not (versions := (await store.alternatives([node.slot])).get(node.slot)):
+    store = controls.story.store
+    if not (versions := (await store.alternatives([node.first_version])).get(node.first_version)):
         yield Notice(say("entry.one_version"))
         return
     other = versions[(versions.index(node.id) + offset) % len(versions)]
-    async for event in jump(session, newest_tip(await store.runs(), other)):
+    async for event in jump(controls, newest_tip(await store.runs(), other)):
         yield event
 
 
-async def flip_last(session: Session, arguments: Arguments) -> Events:
+async def flip_last(controls: Controls, arguments: Arguments) -> Events:
     offset = (
         -1 if arguments and arguments.choice("noun.direction", ("next", "back")) == "back" else 1
     )
     arguments.end()
-    store = session.story.store
-    nodes = [await store.node(message.node) for message in session.story.this_turn()]
+    store = controls.story.store
+    nodes = [await store.node(message.node) for message in controls.story.this_turn()]
     if not nodes:
         raise refuse("entry.no_messages")
-    flippable = await store.alternatives([node.slot for node in nodes])
-    node = next((node for node in reversed(nodes) if node.slot in flippable), nodes[-1])
-    async for event in flip(session, node, offset):
+    flippable = await store.alternatives([node.first_version for node in nodes])
+    node = next((node for node in reversed(nodes) if node.first_version in flippable), nodes[-1])
+    async for event in flip(controls, node, offset):
         yield event
 
 
-async def reword(session: Session, node_id: int, text: str) -> Events:
+async def reword(controls: Controls, node_id: int, text: str) -> Events:
     """A new node overrides the old text, so what came after, and its effects, stay."""
     if len(text) > limits.MESSAGE_CHARS:
         raise refuse("entry.too_long", limit=limits.MESSAGE_CHARS)
-    await session.story.record("edit", session.now(), target=node_id, entry=text)
+    await controls.story.record("edit", controls.clock.now(), target=node_id, entry=text)
     yield Moved()
 
 
-def edit(session: Session, arguments: Arguments) -> Events:
-    if not (last := session.story.last_message()):
+def edit(controls: Controls, arguments: Arguments) -> Events:
+    if not (last := controls.story.last_message()):
         raise refuse("entry.no_messages")
-    return reword(session, last.node, arguments.text())
+    return reword(controls, last.node, arguments.text())
 
 
-async def mark(session: Session, arguments: Arguments) -> Events:
+async def mark(controls: Controls, arguments: Arguments) -> Events:
     name = one_line(arguments.phrase(), limits.NAME_CHARS)
     if not name:
         raise arguments.wrong()
-    marks = await session.story.store.marks()
-    await session.story.store.mark(next((each for each in marks if fold(each) == fold(name)), name))
+    marks = await controls.story.store.marks()
+    await controls.story.store.mark(
+        next((each for each in marks if fold(each) == fold(name)), name)
+    )
     yield Notice(say("entry.marked", name=name))
 
 
-async def goto(session: Session, arguments: Arguments) -> Events:
-    name, marks = one_line(arguments.phrase()), await session.story.store.marks()
+async def goto(controls: Controls, arguments: Arguments) -> Events:
+    name, marks = one_line(arguments.phrase()), await controls.story.store.marks()
     node_id = next((at for each, at in marks.items() if fold(each) == fold(name)), None)
     if node_id is None:
         raise unknown("noun.mark", name, marks)
-    async for event in jump(session, node_id):
+    async for event in jump(controls, node_id):
         yield event
 
 
-async def purge(session: Session, arguments: Arguments) -> Events:
+async def purge(controls: Controls, arguments: Arguments) -> Events:
     if fold(arguments.remaining) != "yes":
         raise refuse("entry.confirm_purge")
-    yield Notice(say("entry.purged", count=await session.story.store.purge()))
+    yield Notice(say("entry.purged", count=await controls.story.store.purge()))
     yield Moved()
 
 

@@ -1,24 +1,21 @@
 """Slash commands as one table, which also feeds help, completion and the palette."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from nbot import limits
-from nbot.errors import InputError, refuse, unknown
-from nbot.names import NARRATOR, USER
-from nbot.phrases import Phrase, say
-from nbot.session.events import Events
+from nbot.inputs import limits
+from nbot.language.errors import InputError, refuse, unknown
+from nbot.language.names import NARRATOR, USER
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import fold
+from nbot.session.controls import Controls
+from nbot.session.events import Events, Report
 from nbot.story.state import StoryState
-from nbot.text import fold
-
-if TYPE_CHECKING:
-    from nbot.session.session import Session
 
 _WORD = re.compile(r"""\s*(?:"([^"]*)"|“([^”]*)”|「([^」]*)」|'([^']*)'(?!\S)|(\S+))\s*""")
 _CALLED = re.compile(r"([^\s，：]{1,200})[，：]\s*")  # Chinese puts no space after a name.
+_COMMAND_START = re.compile("/(?!/)|／[a-zA-Zａ-ｚＡ-Ｚ]")
 _WORDS_A_NAME = 6
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})")
 
@@ -33,9 +30,14 @@ def people(state: StoryState) -> list[str]:
     return [*state.cast, USER]
 
 
+def is_command(line: str) -> bool:
+    """Whether a line is meant as a command, rightly spelt or not. `//` starts a message."""
+    return _COMMAND_START.match(line) is not None
+
+
 class Command(NamedTuple):
     name: str
-    run: Callable[[Session, Arguments], Events]
+    run: "Callable[[Controls, Arguments], Events]"
     choices: tuple[Choices, ...] = ()
     """What to offer for each argument."""
 
@@ -49,8 +51,11 @@ class Command(NamedTuple):
 
 
 class CommandTable(dict[str, Command]):
+    """The commands that one session takes, by name. `/help` is its own."""
+
     def __init__(self, commands: Iterable[Command]) -> None:
         super().__init__((command.name, command) for command in commands)
+        self.add(Command("help", self._help))
 
     def add(self, *commands: Command) -> None:
         self.update((command.name, command) for command in commands)
@@ -60,15 +65,31 @@ class CommandTable(dict[str, Command]):
             return command
         raise unknown("noun.command", name, [f"/{each}" for each in self])
 
-    def is_named_in(self, line: str) -> bool:
-        """Whether a line starts with one of the commands."""
-        first = fold("".join(line[:100].split()[:1]))
-        return first.startswith("/") and first[1:] in self
+    def entries_in(self, draft: str) -> list[str]:
+        """A draft, split where a line starts a command: a whisper must never be said aloud.
 
-    def run(self, session: Session, typed: str) -> Events:
+        A misspelt command refuses the whole draft, so that none of it is sent.
+        """
+        entries: list[str] = []
+        for line in draft.split("\n"):
+            if is_command(line.strip()):
+                self.find(line.split()[0])
+                entries.append(line.strip())
+            elif entries:
+                entries[-1] += f"\n{line}"
+            else:
+                entries.append(line)
+        return entries
+
+    async def _help(self, _: Controls, arguments: "Arguments") -> Events:
+        commands = [self.find(arguments.word())] if arguments else self.values()
+        lines = [say("report.command", usage=each.usage, summary=each.summary) for each in commands]
+        yield Report(say("report.help"), lines)
+
+    def run(self, controls: Controls, typed: str) -> Events:
         name, *rest = typed.split(maxsplit=1)
         command = self.find(name)
-        return command.run(session, Arguments("".join(rest), command, session.state))
+        return command.run(controls, Arguments("".join(rest), command, controls.state))
 
 
 class Arguments:

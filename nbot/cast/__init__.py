@@ -1,0 +1,1 @@
+"""Characters, with their lore and macros."""

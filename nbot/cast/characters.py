@@ -1,0 +1,86 @@
+"""Who a character is: the card, its lorebook, and the user's persona."""
+
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from nbot.inputs import limits
+from nbot.language.errors import refuse
+from nbot.language.names import NARRATOR, USER, Named, short_name
+from nbot.language.text import clean, fold, one_line
+
+DEFAULT_TALKATIVENESS = 0.5
+
+
+def _checked_name(name: str) -> str:
+    name = one_line(clean(name))
+    if not name or len(name) > limits.NAME_CHARS:
+        raise refuse("scene.bad_name", limit=limits.NAME_CHARS)
+    return name
+
+
+def _checked_id(who: str) -> str:
+    if "::" in who or who.startswith(":") or who.endswith(":") or fold(who) in (USER, NARRATOR):
+        raise refuse("scene.bad_id", id=who)
+    return who
+
+
+Prose = Annotated[str, AfterValidator(clean)]
+Name = Annotated[str, AfterValidator(_checked_name)]
+CharacterId = Annotated[Name, AfterValidator(_checked_id)]
+
+
+class Record(BaseModel):
+    """Data that a person wrote: unchangeable, with no unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class LoreEntry(Record):
+    content: Prose
+    title: Prose = ""
+    keys: tuple[Prose, ...] = ()
+    secondary_keys: tuple[Prose, ...] = ()
+    logic: int = Field(0, ge=0, le=3)
+    """What the secondary keys must do: 0 any, 1 not all, 2 none, 3 all."""
+    constant: bool = False
+    enabled: bool = True
+    case_sensitive: bool = False
+    order: float = 100
+
+
+class Persona(Record):
+    name: Name
+    description: Prose = ""
+
+
+class Character(Record):
+    id: CharacterId
+    name: Name
+    aliases: tuple[Name, ...] = Field((), max_length=limits.ALIASES)
+    nickname: Prose = ""
+    description: Prose = ""
+    personality: Prose = ""
+    scenario: Prose = ""
+    talkativeness: float = Field(DEFAULT_TALKATIVENESS, ge=0, le=1)
+    lines: tuple[Prose, ...] = ()
+    examples: Prose = ""
+    greeting: Prose = ""
+    alternate_greetings: tuple[Prose, ...] = ()
+    group_greetings: tuple[Prose, ...] = ()
+    system_prompt: Prose = ""
+    post_history_instructions: Prose = ""
+    lore: tuple[LoreEntry, ...] = Field((), max_length=limits.LORE_ENTRIES)
+
+    @cached_property
+    def named(self) -> Named:
+        return Named(self.id, self.name, (*self.aliases, *filter(None, [self.nickname])))
+
+    @cached_property
+    def short_name(self) -> str:
+        return short_name(self.name)
+
+    def __hash__(self) -> int:
+        # Caches are keyed by character, and hashing a whole lorebook each time would undo them.
+        return hash((self.id, self.name, self.description))

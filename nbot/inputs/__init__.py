@@ -1,0 +1,1 @@
+"""What comes from outside: files and folders, the limits on them, and their validation."""

@@ -1,0 +1,23 @@
+"""How much nbot takes. docs/limits.md explains each."""
+
+MB = 1024 * 1024
+
+MESSAGE_CHARS = 50_000
+NAME_CHARS = 200
+CAST = 100
+ALIASES = 50
+GO_TURNS = 100_000
+SCRIPT_BYTES = 64 * MB
+SCRIPT_LINE_BYTES = 4 * MB
+CARD_BYTES = 64 * MB
+CHAT_BYTES = 512 * MB
+DOCUMENT_BYTES = 16 * MB
+NESTING = 64
+LORE_ENTRIES = 20_000
+RAW_REPLY_CHARS = 200_000
+LORE_REGEX_SECONDS = 0.1
+SLOW_LORE_KEYS = 5
+RUNS = 100_000
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Imports and turns make many lasting objects and little garbage, so Python's 700 is wasteful."""

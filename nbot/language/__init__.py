@@ -1,0 +1,1 @@
+"""Words in and out: text, names, phrases, durations and error messages."""

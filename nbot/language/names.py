@@ -1,0 +1,199 @@
+"""Finding the cast's names in a text, and telling addressing from mentioning."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from nbot.language.text import LETTER, UNSPACED, fold, is_unspaced
+
+USER = "user"
+NARRATOR = "narrator"
+
+_TITLES = frozenset(
+    """mr mrs ms miss dr doctor sir lady lord madam madame dame captain professor father mother
+    brother sister aunt uncle king queen prince princess duke count countess colonel major general
+    sergeant inspector commander chief master saint st old young little big the a an first second
+    third von van de la le""".split()  # noqa: SIM905
+)
+_CHINESE_TITLES = "先生 小姐 姑娘 掌柜 老板 老师 师傅 大人 公子 大夫 大哥 大姐 叔 姐 哥".split()  # noqa: SIM905
+_EPITHET = re.compile(r",|\(| (?:the|of) ")
+
+_LEAD_IN = (
+    r"(?:(?:my|dear|dearest|good|poor|sweet|oh|ah|o|well|now|and|but|so|hey|hi|hello|thanks|please"
+    r"|yes|no|come|sorry|morning|evening|goodbye|bye|thank you|mr\.?|mrs\.?|ms\.?|dr\.?|miss|sir"
+    r"|lady|lord|aunt|uncle|captain|doctor|你好|您好|谢谢|喂|那|那么|请问)\s*){0,3}"
+)
+_OPENS_CLAUSE = re.compile(rf"(?:^|[.!?,;:—–…。、\"“「(*\n])\s*{_LEAD_IN}$")
+_CLOSES_CLAUSE = re.compile(r"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|(?:dear|darling)\b)")
+_APPOSITION = re.compile(r",\s*(?:who|whose|whom)\b(?![^.!?]*\?)")
+_CONTINUES_WORD = re.compile(LETTER)
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SPECIFIED_EDGE = re.compile(r"\w")
+
+
+class Hit(NamedTuple):
+    """One appearance of a name. Positions are in the folded text."""
+
+    who: str
+    start: int
+    end: int
+    at: bool
+    spaced: bool
+    """The @ does not follow a word character, as `parse_mentions` demands."""
+    addressed: bool
+
+
+class Named(NamedTuple):
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+
+
+class Roster:
+    """Everything that a cast can be called."""
+
+    def __init__(self, members: tuple[Named, ...]) -> None:
+        self.names = {member.id: member.name or member.id for member in members}
+        self._owners: dict[str, str] = {}
+        # Ids come first, so that an id always reaches its owner.
+        for label, who in (
+            *((member.id, member.id) for member in members),
+            *((member.name, member.id) for member in members),
+            *((alias, member.id) for member in members for alias in member.aliases),
+        ):
+            if folded := fold(label).strip():
+                self._owners.setdefault(folded, who)
+        self._parts = _unshared_parts(members, self._owners)
+        self._owners |= self._parts
+        self.labels = sorted(self._owners, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_ending_at_word, self.labels)) or "(?!)")
+        self.scan = lru_cache(maxsize=128)(self._scan)
+
+    def find(self, label: str) -> str | None:
+        """The one whose id, name, alias or name part this is."""
+        return label if label in self.names else self._owners.get(fold(label).strip())
+
+    def mentioned(self, text: str) -> list[str]:
+        """Those @-mentioned, in order."""
+        return _once(hit.who for hit in self.scan(text) if hit.at)
+
+    def named(self, text: str) -> list[str]:
+        return _once(hit.who for hit in self.scan(text))
+
+    def addressed(self, text: str) -> list[str]:
+        """Those spoken to, with an @ or as in "Mara, wait"."""
+        return _once(hit.who for hit in self.scan(text) if hit.addressed)
+
+    def _scan(self, text: str) -> tuple[Hit, ...]:
+        folded = fold(text)
+        hits: list[Hit] = []
+        position = 0
+        while match := self._pattern.search(folded, position):
+            start, end = match.span()
+            if start and _CONTINUES_WORD.match(match[0]) and _is_letter(folded, start - 1):
+                position = start + 1
+                continue
+            position = end
+            follows_mention = bool(hits) and hits[-1].at and hits[-1].end == start - 1
+            at = folded[start - 1 : start] == "@" and (
+                follows_mention or not _is_letter(folded, start - 2)
+            )
+            if folded[start - 1 : start] == "@" and not at:
+                continue  # An e-mail address.
+            addressed = at or _is_vocative(folded, start, end)
+            # "Quill" is Mara Quill, and "a quill" is not.
+            if match[0] in self._parts and not addressed and not _capitalised(match[0], text):
+                continue
+            spaced = at and (start < 2 or not _SPECIFIED_EDGE.match(folded, start - 2))
+            hits.append(Hit(self._owners[match[0]], start, end, at, spaced, addressed))
+        return tuple(hits)
+
+
+@lru_cache(maxsize=32)
+def roster_of(members: tuple[Named, ...]) -> Roster:
+    return Roster(members)
+
+
+def roster_from(ids: Iterable[str], profiles: Mapping[str, Any] | None) -> Roster:
+    """The roster for the specification's arguments: profiles may be dicts, objects or absent."""
+    members = []
+    for who in ids:
+        profile = profiles.get(who) if profiles else None
+        aliases = tuple(field_of(profile, "aliases") or ())
+        members.append(Named(who, field_of(profile, "name") or who, aliases))
+    return roster_of(tuple(members))
+
+
+def field_of(source: Any, name: str, default: Any = "") -> Any:
+    """A field of a dict or of an object; the specification allows either."""
+    if isinstance(source, dict):
+        return source.get(name, default)
+    return getattr(source, name, default)
+
+
+@lru_cache(maxsize=256)
+def short_name(name: str) -> str:
+    """What others call someone: "Flux" for "Flux the Cat", "Lady Vane" for "Lady Vane"."""
+    parts = _EPITHET.split(name)[0].split()
+    if not parts:
+        return name
+    return " ".join(parts) if fold(parts[0]).rstrip(".") in _TITLES else parts[0]
+
+
+def _unshared_parts(members: tuple[Named, ...], taken: Mapping[str, str]) -> dict[str, str]:
+    owners: dict[str, set[str]] = {}
+    for member in members:
+        for part in _name_parts(fold(member.name)):
+            owners.setdefault(part, set()).add(member.id)
+    # Zoë is typed as Zoe.
+    for label, holders in [*owners.items(), *((label, {who}) for label, who in taken.items())]:
+        bare = _ACCENT.sub("", unicodedata.normalize("NFD", label))
+        if bare.isascii() and bare not in ("", label):
+            owners.setdefault(bare, set()).update(holders)
+    return {part: min(who) for part, who in owners.items() if len(who) == 1 and part not in taken}
+
+
+def _name_parts(name: str) -> Iterator[str]:
+    if re.fullmatch(f"[{UNSPACED}]{{2,3}}", name):
+        if name[0] not in "小老阿大":
+            yield from (name[0] + title for title in _CHINESE_TITLES)
+            if len(name) == 3:
+                yield name[1:]
+        return
+    proper = _EPITHET.split(name)[0].strip()
+    parts = [part for part in re.split("[ ·]+", proper) if part.rstrip(".") not in _TITLES]
+    yield from (part for part in parts if len(part.rstrip(".")) > 1)
+    if parts and proper:
+        yield proper
+        if (first := proper.split()[0]).rstrip(".") in _TITLES:
+            yield f"{first} {parts[-1]}"
+            yield f"{first.rstrip('.')} {parts[-1]}"
+
+
+def _ending_at_word(label: str) -> str:
+    # The left edge is checked in code: a look-behind here would slow the search tenfold.
+    return re.escape(label) + (f"(?!{LETTER})" if _CONTINUES_WORD.match(label[-1]) else "")
+
+
+def _is_letter(text: str, index: int) -> bool:
+    return index >= 0 and _CONTINUES_WORD.match(text, index) is not None
+
+
+def _capitalised(part: str, text: str) -> bool:
+    if is_unspaced(part):
+        return part[1:] in _CHINESE_TITLES
+    return part.title() in text or part.upper() in text
+
+
+def _is_vocative(folded: str, start: int, end: int) -> bool:
+    return bool(
+        _CLOSES_CLAUSE.match(folded, end)
+        and _OPENS_CLAUSE.search(folded, max(0, start - 40), start)
+        and not _APPOSITION.match(folded, end, end + 200)
+    )
+
+
+def _once(ids: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(ids))

@@ -1,0 +1,1 @@
+"""What a character remembers of the lines that have left the prompt."""

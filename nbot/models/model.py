@@ -1,0 +1,55 @@
+"""What a language model is, to the rest of nbot."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from nbot.language.phrases import Phrase
+
+Messages = list[dict[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    """Reasoning that a server sends apart from the reply. It is kept only in the raw text."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    prompt_tokens: int
+    cached_tokens: int
+    reply_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something to tell the user that does not end the reply, such as a retry."""
+
+    phrase: Phrase
+
+
+Chunk = str | Thinking | Usage | Remark
+
+
+class Model(Protocol):
+    """Chat messages in, text out. It knows nothing of stories. Its faults are `ReplyError`s."""
+
+    name: str
+
+    def stream(self, messages: Messages, max_tokens: int, seed: int) -> AsyncGenerator[Chunk, None]:
+        """A reply in the story."""
+
+    async def ask(
+        self, question: str, max_tokens: int, schema: dict[str, Any] | None = None
+    ) -> str:
+        """One answer outside the story, without retries."""
+
+    async def count_tokens(self, text: str) -> int | None:
+        """By its own tokenizer, where that can be asked."""
+
+    async def context_size(self) -> int | None:
+        """How many tokens a prompt and its reply may have together, where that is known."""
+
+    async def aclose(self) -> None: ...

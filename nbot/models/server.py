@@ -1,0 +1,133 @@
+"""One exchange with an OpenAI-compatible server, over HTTP."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+from httpx_sse import EventSource
+
+from nbot.language.errors import refuse
+from nbot.language.phrases import say
+from nbot.language.text import clean
+from nbot.models.model import Chunk, Thinking, Usage
+from nbot.models.profile import ModelProfile
+from nbot.models.server_faults import ServerFault, count, fault_from
+
+CONNECT_SECONDS = 10
+SETTLING_SECONDS = (0.15, 2.0)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Server:
+    def __init__(self, profile: ModelProfile) -> None:
+        if not profile.base_url:
+            raise refuse("model.no_address")
+        self._profile = profile
+        self._settled_at = 0.0
+        self._key = os.environ.get(profile.api_key_env, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise refuse("model.bad_key", variable=profile.api_key_env)
+        # llama.cpp drops some streams on a reused connection.
+        headers = {"Connection": "close"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        self._client = httpx.AsyncClient(
+            base_url=profile.base_url,
+            headers=headers,
+            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+            trust_env=httpx.URL(profile.base_url).host
+            not in _LOOPBACK,  # No proxy for this machine.
+        )
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def models(self) -> list[str]:
+        with self._faults():
+            async with asyncio.timeout(min(CONNECT_SECONDS, self._profile.first_token_timeout)):
+                response = await self._client.get("models")
+            return [clean(str(model["id"])) for model in self._document(response)["data"] or ()]
+
+    async def stream(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
+        clock = asyncio.get_running_loop().time
+        await asyncio.sleep(self._settled_at - clock())
+        # Comments and empty deltas keep a connection alive, but they are not progress.
+        deadline = clock() + self._profile.first_token_timeout
+        request = self._client.build_request("POST", "chat/completions", json=body)
+        gap = last = 0.0
+        with self._faults():
+            async with asyncio.timeout_at(deadline):
+                response = await self._client.send(request, stream=True)
+            try:
+                if not response.is_success or "event-stream" not in response.headers.get(
+                    "content-type", ""
+                ):
+                    async with asyncio.timeout_at(deadline):
+                        await response.aread()
+                    for chunk in self._chunks(self._document(response)):
+                        yield chunk
+                    return
+                events, finished = EventSource(response).aiter_sse(), False
+                while True:
+                    async with asyncio.timeout_at(deadline):
+                        event = await anext(events, None)
+                    if event is None or event.data.strip() == "[DONE]":
+                        break
+                    document = json.loads(event.data or "{}")
+                    if event.event == "error" or document.get("error"):
+                        raise fault_from(200, document, "", self._key)
+                    finished |= any(c.get("finish_reason") for c in document.get("choices") or ())
+                    for chunk in self._chunks(document):
+                        gap, last = clock() - (last or clock()), clock()
+                        yield chunk
+                        deadline = clock() + self._profile.stall_timeout
+                if event is None and not finished:
+                    raise ServerFault(say("model.cut_off"), passing=True)
+            except (GeneratorExit, asyncio.CancelledError):
+                # llama.cpp sees a hang-up a token or two later. A request that came sooner would
+                # get another slot, with none of the prompt cached.
+                shortest, longest = SETTLING_SECONDS
+                self._settled_at = clock() + min(longest, shortest + 3 * gap)
+                raise
+            finally:
+                await response.aclose()
+
+    def _document(self, response: httpx.Response) -> Any:
+        try:
+            document = response.json()
+        except ValueError:
+            document = response.text
+        if not response.is_success or document.get("error"):
+            wait = response.headers.get("retry-after", "")
+            raise fault_from(response.status_code, document, wait, self._key)
+        return document
+
+    def _chunks(self, document: Any) -> Iterator[Chunk]:
+        for choice in (document.get("choices") or ())[:1]:
+            delta = choice.get("delta") or choice.get("message") or {}
+            if thought := delta.get("reasoning_content") or delta.get("reasoning"):
+                yield Thinking(str(thought))
+            if text := delta.get("content"):
+                yield str(text)
+        if usage := document.get("usage"):
+            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+            numbers = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
+            yield Usage(*(count(number) or 0 for number in numbers))
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        url = self._profile.base_url
+        try:
+            yield
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            raise ServerFault(say("model.refused", url=url), passing=True) from None
+        except TimeoutError:
+            raise ServerFault(say("model.stalled")) from None
+        except httpx.HTTPError:
+            raise ServerFault(say("model.cut_off"), passing=True) from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise ServerFault(say("model.not_openai", url=url)) from None

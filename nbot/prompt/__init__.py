@@ -1,0 +1,1 @@
+"""What a model is sent: blocks of text, fitted into a budget."""

@@ -1,0 +1,72 @@
+"""What a responder is given. It holds only what the speaker witnessed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from nbot.cast.characters import LoreEntry
+from nbot.language.phrases import Language
+from nbot.prompt.stage import Stage
+from nbot.story.nodes import Memory, Message
+from nbot.world.situation import Occasion
+
+Layout = Literal["shared", "speaker_first"]
+
+
+class Sizing(NamedTuple):
+    """What is known of the model that a prompt is for."""
+
+    layout: Layout = "shared"
+    scale: float = 1.0
+    """Its tokens for each one that we estimate."""
+    context: int | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(slots=True)
+class TurnContext:
+    """What is particular to one character at one turn."""
+
+    real_time_context: Mapping[str, Any] = field(default_factory=dict)
+    feelings: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Their own side of each relation with someone present."""
+    memories: tuple[Memory, ...] = ()
+    lore: tuple[LoreEntry, ...] = ()
+    keys_given_up: tuple[str, ...] = ()
+    """Lore keys whose regular expression is wrong or too slow."""
+    hints: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class ReplyRequest:
+    """One speaker's call to reply. docs/models.md lists the fields that plug-ins may rely on."""
+
+    speaker: str
+    """A character's id, or `narrator`."""
+    name: str
+    stage: Stage
+    history: list[Message]
+    context: TurnContext
+    present: tuple[str, ...]
+    compose: "Callable[[ReplyRequest], list[dict[str, str]]]"
+    """Builds `messages`, which only some responders need."""
+    callable: tuple[str, ...] = ()
+    """Those whom an @ would bring in."""
+    answering: Message | None = None
+    own_lines: tuple[str, ...] = ()
+    private: bool = False
+    occasion: Occasion = Occasion.ANSWER
+    arrival: str = ""
+    seed: int = 0
+    older_messages: int = 0
+    """How many messages have left the prompt for good."""
+    sizing: Sizing = field(default_factory=Sizing)
+
+    @property
+    def language(self) -> Language:
+        return self.stage.language
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """The prompt as chat messages, within the token budget."""
+        return self.compose(self)

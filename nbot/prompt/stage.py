@@ -1,0 +1,181 @@
+"""What is the same for every speaker: the scene and the cards, with their macros filled in."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from nbot.cast.characters import Character, Persona
+from nbot.cast.macros import Scope, expand
+from nbot.group.models import GroupConfig
+from nbot.group.prompt import card_lines, cast_line, rules, section
+from nbot.language.names import Roster
+from nbot.language.phrases import Language, words
+from nbot.language.text import estimate_tokens, one_line
+from nbot.story.scene import PlotNode
+from nbot.story.state import StoryState
+
+FULL_CARDS_SHARE = 0.5
+SHORT_CARDS_SHARE = 0.25
+TAIL_TOKENS = 250
+_SHORT_CHARS = 140
+PROSE_FIELDS = (
+    "description",
+    "personality",
+    "scenario",
+    "examples",
+    "greeting",
+    "system_prompt",
+    "post_history_instructions",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """The set-up as prompts show it. It is kept until the set-up changes."""
+
+    title: str
+    language: Language
+    setting: str
+    user: Persona | None
+    cast: dict[str, Character]
+    """Without lorebooks, which are each their owner's alone."""
+    everyone: Roster
+    config: GroupConfig
+    plot_node: PlotNode | None
+    next_plot_node: PlotNode | None
+
+    @classmethod
+    def of(cls, state: StoryState, scope: Scope) -> "Stage":
+        premise, coming = state.premise, state.coming_plot
+        user = premise.user
+        return cls(
+            title=premise.title,
+            language=premise.language,
+            setting=expand(premise.setting, scope),
+            user=user and Persona(name=user.name, description=expand(user.description, scope)),
+            cast={who: _filled(member, scope) for who, member in state.cast.items()},
+            everyone=state.everyone,
+            config=state.config,
+            plot_node=_filled_node(state.plot_node, scope),
+            next_plot_node=_filled_node(coming[0], scope) if coming and state.plot_node else None,
+        )
+
+    @cached_property
+    def reply_tokens(self) -> int:
+        """Room for `max_chars_per_turn`, but no more than a quarter of the budget."""
+        sample = "字" if self.language == "zh" else "a"
+        wanted = estimate_tokens(sample * self.config.max_chars_per_turn) + 32
+        return max(1, min(wanted, self.config.token_budget // 4))
+
+    @cached_property
+    def rules(self) -> str:
+        return rules(
+            self.language,
+            cross_talk=self.config.allow_character_cross_talk,
+            max_chars=self.config.max_chars_per_turn,
+        )
+
+    @cached_property
+    def cards(self) -> dict[str, str]:
+        """Each character's card, without their sample lines."""
+        return {who: self._card(member) for who, member in self.cast.items()}
+
+    @cached_property
+    def voices(self) -> dict[str, str]:
+        return {
+            who: words(self.language, "prompt.card_example_dialogues", text=samples)
+            for who, member in self.cast.items()
+            if (samples := "\n".join([*member.lines[:3], member.examples]).strip())
+        }
+
+    @cached_property
+    def full_cards(self) -> str:
+        """Everyone's whole card, or nothing if they would crowd out the history."""
+        cards = self._whole_cards()
+        return cards if estimate_tokens(cards) <= FULL_CARDS_SHARE * self._prompt_tokens else ""
+
+    @property
+    def budget_for_full_cards(self) -> int:
+        needed = estimate_tokens(self._whole_cards()) / FULL_CARDS_SHARE + self.reply_tokens
+        return math.ceil(needed / 1000) * 1000
+
+    def _whole_cards(self) -> str:
+        return "\n\n".join(f"{self.cards[w]}\n{self.voices.get(w, '')}".strip() for w in self.cast)
+
+    @cached_property
+    def short_cards(self) -> str:
+        lines = [
+            cast_line(m.name, self.gist(m, _SHORT_CHARS), one_line(m.personality, 60))
+            for m in self.cast.values()
+        ]
+        if estimate_tokens("\n".join(lines)) > SHORT_CARDS_SHARE * self._prompt_tokens:
+            lines = [", ".join(member.name for member in self.cast.values())]
+        return section(self.language, "prompt.cast", lines)
+
+    @cached_property
+    def scene(self) -> str:
+        parts = [words(self.language, "prompt.group", title=self.title), self.setting]
+        if self.user:
+            parts.append(words(self.language, "prompt.user", **dict(self.user)).strip())
+        if node := self.plot_node:
+            parts.append(words(self.language, "prompt.plot", title=node.label, text=node.summary))
+        if node := self.next_plot_node:
+            parts.append(words(self.language, "prompt.plot_next", title=node.label))
+        return "\n".join(filter(None, parts))
+
+    @cached_property
+    def essential_tokens(self) -> dict[str, int]:
+        """For each speaker, the size of what no prompt of theirs can do without."""
+        return {
+            who: estimate_tokens(
+                self.rules
+                + self.cards[who]
+                + member.system_prompt
+                + member.post_history_instructions
+            )
+            for who, member in self.cast.items()
+        }
+
+    @cached_property
+    def history_tokens(self) -> int:
+        """What the history may take before its oldest part is dropped."""
+        fixed = estimate_tokens(self.scene + self.rules + (self.full_cards or self.short_cards))
+        own = 0 if self.full_cards else max(self.essential_tokens.values(), default=0)
+        return max(self._prompt_tokens // 5, self._prompt_tokens - fixed - own - TAIL_TOKENS)
+
+    @property
+    def _prompt_tokens(self) -> int:
+        return self.config.token_budget - self.reply_tokens
+
+    def gist(self, member: Character, width: int) -> str:
+        """The start of a description, less any sample dialogue that the card keeps there."""
+        lines = member.description.splitlines()
+        prose = [line for line in lines if not self.everyone.find(line[:200].partition(":")[0])]
+        return one_line(" ".join(prose), width)
+
+    def _card(self, member: Character) -> str:
+        parts = {
+            "basic_info": member.description,
+            "personality": member.personality,
+            "scenario": "" if member.scenario == self.setting else member.scenario,
+        }
+        return "\n".join([f"## {member.name}", *card_lines(parts, self.language)])
+
+
+def scope_of(member: Character, scope: Scope) -> Scope:
+    """{{char}} is always the card's own character."""
+    return scope._replace(char=member.nickname or member.name)
+
+
+def _filled(member: Character, scope: Scope) -> Character:
+    scope = scope_of(member, scope)
+    prose = {name: expand(getattr(member, name), scope).strip() for name in PROSE_FIELDS}
+    lines = tuple(expand(line, scope) for line in member.lines)
+    unused = dict.fromkeys(("lore", "alternate_greetings", "group_greetings"), ())
+    return member.model_copy(update={**prose, "lines": lines, **unused})
+
+
+def _filled_node(node: PlotNode | None, scope: Scope) -> PlotNode | None:
+    return node and node.model_copy(
+        update={"title": expand(node.title, scope), "summary": expand(node.summary, scope)}
+    )

@@ -1,0 +1,161 @@
+"""From files and options to a running session."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbot.formats.detect import is_save
+from nbot.formats.settings import Settings
+from nbot.group.models import STRATEGIES
+from nbot.inputs.validation import validated
+from nbot.language.clock import SCRIPT_START, parse_time
+from nbot.language.errors import refuse, unknown
+from nbot.language.phrases import Language, Phrase, say
+from nbot.language.text import fold
+from nbot.models.profile import STUB, ModelProfile
+from nbot.responders.lookup import Voice, Voices
+from nbot.session.new_story import begin, with_root
+from nbot.session.session import Session
+from nbot.storage.in_memory import InMemoryStore
+from nbot.storage.migrations import ReportProgress, no_progress
+from nbot.storage.save_file import copy_save, open_save, write_save
+from nbot.story.scene import Scene
+from nbot.story.slots import Clock
+from nbot.story.store import Store
+from nbot.story.story import Story
+
+API_KEY_VARIABLE = "NBOT_API_KEY"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What flags can say. `None` and empty values leave the choice to the scene or the settings."""
+
+    files: Sequence[str | Path] = ()
+    save: Path | None = None
+    seed: int | None = None
+    now: str | None = None
+    strategy: str | None = None
+    group: str = ""
+    language: Language = "en"
+    responder: str = ""
+    base_url: str = ""
+    model: str = ""
+    profile: str = ""
+    interactive: bool = False
+    """The app follows the real clock and the chosen model; scripts follow neither."""
+    settings: Settings = field(default_factory=Settings.model_construct)
+
+
+def save_among(options: Options) -> Path | None:
+    paths = [Path(name).expanduser() for name in options.files]
+    return paths[0] if len(paths) == 1 and is_save(paths[0]) else None
+
+
+def scene_for(options: Options, notices: list[Phrase]) -> Scene:
+    # Resuming a story needs none of the file formats.
+    from nbot.formats.assembly import assemble, resolve
+    from nbot.formats.scenes import DEMOS
+
+    paths = [resolve(name) for name in options.files or [DEMOS[options.language]]]
+    return assemble(paths, options.settings, notices, options.group)
+
+
+def known_strategy(name: str) -> str:
+    if (strategy := fold(name).replace("-", "_")) not in STRATEGIES:
+        raise unknown("noun.strategy", name, STRATEGIES)
+    return strategy
+
+
+async def new_story(scene: Scene, options: Options) -> InMemoryStore:
+    if options.strategy:
+        config = scene.config.model_copy(
+            update={"speaker_strategy": known_strategy(options.strategy)}
+        )
+        scene = scene.model_copy(update={"config": config})
+    real = options.interactive and not options.now
+    start = datetime.now().astimezone()
+    if not real:
+        start = parse_time(options.now or SCRIPT_START, None if options.interactive else 0)
+    moment, offset = int(start.timestamp()), start.utcoffset()
+    seed = time.time_ns() % 1_000_000 if options.interactive else 0
+    store = with_root(
+        scene,
+        seed=seed if options.seed is None else options.seed,
+        clock=Clock("real", 0) if real else Clock("story", moment),
+        time=moment,
+        utc_offset=int(offset.total_seconds()) if offset else 0,
+    )
+    await begin(store)
+    return store
+
+
+def profile_for(options: Options) -> ModelProfile:
+    """Flags override the settings, and a profile's key never goes to an address given by flag."""
+    settings = options.settings
+    wants_model = options.interactive or options.model or options.responder not in ("", STUB)
+    profile = settings.profile_named(options.profile or (settings.profile if wants_model else STUB))
+    fields = profile.model_dump()
+    if options.base_url:
+        fields = {"base_url": options.base_url, "api_key_env": API_KEY_VARIABLE}
+    elif options.responder and options.responder != profile.responder:
+        fields = {}
+    fields |= {key: value for key in ("responder", "model") if (value := getattr(options, key))}
+    profile = validated(ModelProfile, fields)
+    if (profile.responder == "openai" and not profile.base_url) or (
+        options.model and profile.responder == STUB and not options.responder
+    ):
+        raise refuse("model.no_address")
+    return profile
+
+
+def voices_for(options: Options, pace: float = 0) -> Voices:
+    def voice(profile: ModelProfile) -> Voice:
+        paced = {"extra": {"pace": pace, **profile.extra}} if profile.responder == STUB else {}
+        return Voice(profile.model_copy(update=paced))
+
+    settings = options.settings
+    by_flag = options.responder or options.base_url
+    own = settings.speakers if (options.interactive or options.profile) and not by_flag else {}
+    shared = {name: voice(settings.profile_named(name)) for name in set(own.values())}
+    return Voices(voice(profile_for(options)), {who: shared[name] for who, name in own.items()})
+
+
+@asynccontextmanager
+async def open_session(
+    options: Options,
+    notices: list[Phrase],
+    *,
+    scene: Scene | None = None,
+    pace: float = 0,
+    progress: ReportProgress = no_progress,
+) -> AsyncIterator[Session]:
+    """Continue the save among the files, or start a story, saved if `options.save` says where."""
+    async with AsyncExitStack() as stack:
+        voices = voices_for(options, pace)
+        path = None if scene else save_among(options)
+        strategy = options.strategy and known_strategy(options.strategy)
+        store: Store
+        if not path:
+            store = fresh = await new_story(scene or scene_for(options, notices), options)
+            if options.save:
+                write_save(options.save, fresh)
+        else:
+            if options.seed is not None or options.now:
+                notices.append(say("save.keeps_its_own"))
+            if options.save and options.save.resolve() != path.resolve():
+                async with open_save(path, write=False):
+                    copy_save(path, options.save)
+        if path := options.save or path:
+            store = await stack.enter_async_context(open_save(path, progress=progress))
+        session = Session(await Story.open(store), voices)
+        stack.push_async_callback(session.aclose)
+        if not options.interactive and session.state.clock.mode == "real":
+            session.clock.freeze()
+        if strategy and strategy != session.state.config.speaker_strategy:
+            async for _ in session.play(f"/strategy {strategy}"):
+                pass
+        yield session

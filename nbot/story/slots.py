@@ -1,0 +1,177 @@
+"""Every value that a story's state can hold, as one table.
+
+A slot's key and the JSON under it are what saves and exported scripts store, so both must stay.
+Whatever is added here is checked when it is read, and rewinds with the story.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel
+
+from nbot.cast.characters import Character, LoreEntry
+from nbot.group.models import DIMENSIONS, GroupConfig, clamp, relation_key
+from nbot.language.clock import DAY, check_in_calendar
+from nbot.story.checks import checked, texts
+from nbot.story.scene import PlotNode, Premise
+
+Value = TypeVar("Value")
+
+
+class Slot(NamedTuple, Generic[Value]):
+    """One value of the state, or a family of them with one for each character or pair."""
+
+    key: str
+    read: Callable[[Any], Value]
+    """Checks the stored JSON and gives it its type. `None` gives the empty value."""
+    is_set_up: bool = False
+    """Whatever is cached from the set-up must be made again when this changes."""
+
+    def of(self, member: str) -> "Slot[Value]":
+        return Slot(f"{self.key}/{member}", self.read, self.is_set_up)
+
+    def covers(self, key: str) -> bool:
+        """Whether a stored key is this slot, or one of its family."""
+        return key.partition("/")[0] == self.key
+
+
+class Clock(NamedTuple):
+    mode: Literal["story", "real"] = "story"
+    seconds: int = 0
+    """The story's time; under a real clock, how far it is ahead of real time."""
+
+
+class Attendance(NamedTuple):
+    """When the last turn was, and when those who missed it were last there."""
+
+    time: int | None = None
+    missed: Mapping[str, int | None] = {}
+
+    def last_present(self, who: str) -> int | None:
+        return self.missed.get(who, self.time)
+
+
+def _number(stored: Any) -> int:
+    return checked(int, stored or 0)
+
+
+def _numbers(stored: Any) -> tuple[int, ...]:
+    return tuple(map(_number, stored or ()))
+
+
+def _amount(stored: Any) -> float:
+    return checked(float, stored or 0.0)
+
+
+def _text(stored: Any) -> str:
+    return checked(str, stored or "")
+
+
+def _rows(model: type[Any]) -> Callable[[Any], tuple[Any, ...]]:
+    return lambda stored: tuple(map(model.model_validate, stored or ()))
+
+
+def _clock(stored: Any) -> Clock:
+    mode, seconds = stored or Clock()
+    if mode == "real":
+        return Clock("real", _number(seconds))
+    check_in_calendar(seconds)
+    return Clock("story", _number(seconds))
+
+
+def _utc_offset(stored: Any) -> int:
+    if not -DAY < _number(stored) < DAY:
+        raise ValueError("impossible UTC offset")
+    return _number(stored)
+
+
+def _attendance(stored: Any) -> Attendance:
+    time, missed = stored or Attendance()
+    for moment in (time, *missed.values()):
+        check_in_calendar(_number(moment))
+    return Attendance(time, missed)
+
+
+def _card(stored: Any) -> Character | None:
+    return Character.model_validate(stored) if stored else None
+
+
+_TABLE: dict[str, Slot[Any]] = {}
+
+
+def _slot(key: str, read: Callable[[Any], Value], *, is_set_up: bool = False) -> Slot[Value]:
+    slot = _TABLE[key] = Slot(key, read, is_set_up)
+    return slot
+
+
+# The set-up.
+PREMISE = _slot("premise", lambda stored: Premise.model_validate(stored or {}), is_set_up=True)
+CONFIG = _slot("config", lambda stored: GroupConfig.model_validate(stored or {}), is_set_up=True)
+CAST = _slot("cast", texts, is_set_up=True)
+CARD = _slot("card", _card, is_set_up=True)
+LORE: Slot[tuple[LoreEntry, ...]] = _slot("lore", _rows(LoreEntry), is_set_up=True)
+PLOT: Slot[tuple[PlotNode, ...]] = _slot("plot", _rows(PlotNode), is_set_up=True)
+SEED = _slot("seed", _number, is_set_up=True)
+UTC_OFFSET = _slot("utc_offset", _utc_offset, is_set_up=True)
+SCENE_TEXT = _slot("source", _text)
+
+# Where the story stands.
+ACTIVE_PLOT = _slot("plot_node", _text, is_set_up=True)
+NARRATED_PLOT = _slot("plot_narrated", _text)
+AWAY = _slot("away", texts, is_set_up=True)
+MUTED = _slot("muted", texts, is_set_up=True)
+CLOCK = _slot("clock", _clock)
+ATTENDANCE = _slot("attendance", _attendance)
+PREVIOUS_ATTENDANCE = _slot("previous_attendance", _attendance)
+RELATION = _slot("relation", lambda stored: clamp(_amount(stored)))
+FEELING = _slot("feeling", _amount)
+
+# What the user arranged for the next turn, and the same once that turn has begun.
+QUEUED_NEXT_TURN = _slot("queue", texts)
+SKIPPED_NEXT_TURN = _slot("skip", texts)
+QUEUED_THIS_TURN = _slot("forced", texts)
+SKIPPED_THIS_TURN = _slot("skipped", texts)
+
+# What waits for one character's next reply. `pinned_replies.py` explains the last three.
+HINTS = _slot("hints", texts)
+PINNED_REPLY = _slot("pinned_reply", _text)
+PINNED_RANGE = _slot("pinned_range", _numbers)
+PINNED_IN_FORMAT_1 = _slot("scripted", texts)
+
+# Memory. The first two are numbers of messages.
+LEFT_PROMPT_UP_TO = _slot("window", _number)
+REMEMBERED_UP_TO = _slot("sifted", _number)
+MEMORY_COUNT = _slot("memory_count", _number)
+
+
+def slot_for(key: str) -> Slot[Any]:
+    """The slot, or the family, that a stored key belongs to."""
+    return _TABLE[key.partition("/")[0]]
+
+
+def stored_form(value: Any) -> Any:
+    """A slot's value as JSON."""
+    if isinstance(value, tuple | list):
+        return list(map(stored_form, value))
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else value
+
+
+def relation_slot(a: str, b: str, dimension: str) -> Slot[float]:
+    return RELATION.of(f"{dimension}/{relation_key(a, b)}")
+
+
+def feeling_slot(who: str, about: str, dimension: str) -> Slot[float]:
+    return FEELING.of(f"{dimension}/{who}::{about}")
+
+
+def is_between_people(key: str) -> bool:
+    return RELATION.covers(key) or FEELING.covers(key)
+
+
+def split_slot(key: str) -> tuple[str, str, str]:
+    """The two people and the dimension of a relation's or a feeling's key."""
+    _, dimension, pair = key.split("/", 2)
+    a, b = pair.split("::")
+    if dimension not in DIMENSIONS:
+        raise ValueError(f"unknown dimension {dimension}")
+    return a, b, dimension

@@ -1,0 +1,1 @@
+"""Dialogs for choosing who speaks for the cast."""

@@ -1,0 +1,1 @@
+"""Dialogs for starting, opening and setting up stories."""

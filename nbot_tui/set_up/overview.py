@@ -1,0 +1,144 @@
+"""The story's set-up: premise, persona, configuration, cast and plot. Each change can be undone."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from nbot.formats.detect import read_document
+from nbot.formats.scene_writer import scene_text
+from nbot.inputs.files import path_from, replacing
+from nbot.lab.replay import without_drift
+from nbot.language.errors import located, refuse
+from nbot.language.phrases import Phrase, say
+from nbot.language.text import one_line
+from nbot.session.commands.adjusting import restage
+from nbot.storage.new_file import free_path
+from nbot.story.scene import Scene
+from nbot.story.staging import scene_of, without
+from nbot_tui.frame.dialog import Confirm, Dialog, ListDialog
+from nbot_tui.frame.form import Field, Form, Values
+from nbot_tui.frame.presenter import fitted, plain
+from nbot_tui.set_up import story_forms as forms
+from nbot_tui.set_up.file_picker import FilePicker
+from nbot_tui.views.relations import RelationsDialog
+
+_LABEL_WIDTH = 26
+
+
+class Part(NamedTuple):
+    dialog: Callable[[], Dialog]
+    without: Callable[[], Scene] | None = None
+
+
+class SetUpDialog(ListDialog[Part]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("delete,x", "remove", "key.remove", key_display="x")
+    ]
+    heading = "key.set_up"
+
+    async def _keep(self, scene: Scene) -> None:
+        await self.director.perform_now(lambda: restage(self.session, scene))
+
+    async def rows(self) -> list[tuple[Content, Part]]:
+        scene, presenter, keep = scene_of(self.state), self.presenter, self._keep
+
+        def row(label: Phrase | Content, about: str, part: Part) -> tuple[Content, Part]:
+            name = (
+                label
+                if isinstance(label, Content)
+                else plain(fitted(presenter.words(label), _LABEL_WIDTH), "bold")
+            )
+            return name + plain("  " + one_line(about, 120), "$text-muted"), part
+
+        def add(key: str, dialog: Callable[[], Dialog]) -> tuple[Content, Part]:
+            return plain("  + ", "$accent") + presenter.say(key, "$accent"), Part(dialog)
+
+        def drop(node_id: str) -> Scene:
+            return scene.model_copy(
+                update={"plot": tuple(n for n in scene.plot if n.id != node_id)}
+            )
+
+        return [
+            row(say("form.story"), scene.title, Part(partial(forms.premise_form, scene, keep))),
+            row(
+                say("form.you"),
+                self.state.user_name,
+                Part(partial(forms.persona_form, scene, keep)),
+            ),
+            row(
+                say("report.config"),
+                presenter.words(f"rule.{scene.config.speaker_strategy}"),
+                Part(partial(forms.config_form, scene, keep)),
+            ),
+            *(
+                row(
+                    presenter.name(m.id, _LABEL_WIDTH),
+                    m.description,
+                    Part(
+                        partial(forms.character_form, scene, keep, m), partial(without, scene, m.id)
+                    ),
+                )
+                for m in scene.cast
+            ),
+            add("form.add_character", partial(forms.character_form, scene, keep)),
+            add("form.add_cards", lambda: FilePicker(self._join)),
+            row(
+                say("key.relations"), presenter.words("app.about_relations"), Part(RelationsDialog)
+            ),
+            *(
+                row(
+                    plain(fitted(f"○ {n.label}", _LABEL_WIDTH)),
+                    n.summary,
+                    Part(partial(forms.plot_form, scene, keep, n), partial(drop, n.id)),
+                )
+                for n in scene.plot
+            ),
+            add("form.add_plot", partial(forms.plot_form, scene, keep)),
+            row(say("form.save_scene"), "", Part(self._save_form)),
+        ]
+
+    def _save_form(self) -> Form:
+        choices = {each: say(f"form.relations_{each}") for each in ("as_set", "now")}
+        path = free_path(Path(), self.state.premise.title, ".toml")
+        fields = [Field("file", str(path)), Field("relations", "as_set", choices)]
+        return Form(say("form.save_scene"), fields, self._write)
+
+    async def choose(self, item: Part) -> None:
+        self.app.push_screen(item.dialog())
+
+    def action_remove(self) -> None:
+        if (item := self.item) and (remaining := item.without):
+            self.app.push_screen(
+                Confirm(say("form.confirm_remove"), lambda: self._keep(remaining()))
+            )
+
+    async def _join(self, paths: list[Path]) -> None:
+        from nbot.formats.assembly import with_files
+
+        await self._keep(with_files(scene_of(self.state), paths))
+
+    async def _write(self, values: Values) -> None:
+        """Over an existing scene file, its comments stay; any other file is left alone."""
+        scene, path = scene_of(self.state), path_from(values["file"] or ".", Path())
+        if values["relations"] == "as_set":
+            scene = await without_drift(self.session.story)
+        old = read_document(path) if path.exists() else None
+        if old and old.kind != "scene":
+            with located(path):
+                raise refuse("save.exists")
+
+        async def write() -> None:
+            with replacing(path) as out:
+                out.write(scene_text(scene, old.text if old else scene.source))
+            self.tell(say("entry.exported", path=str(path)))
+
+        if old:
+            self.app.call_later(
+                self.app.push_screen, Confirm(say("form.confirm_replace", path=str(path)), write)
+            )
+        else:
+            await write()

@@ -1,0 +1,37 @@
+"""What the keys do to the message chosen in the transcript."""
+
+from nbot.language.errors import refuse
+from nbot.language.phrases import say
+from nbot.session.commands import explaining, rewinding
+from nbot.session.retry import retry
+from nbot.story.nodes import Node
+from nbot_tui.frame.form import Field, Form, Values
+from nbot_tui.frame.host import Host
+from nbot_tui.story.reports import dialog_for
+
+
+def act_on(app: Host, node: Node, action: str) -> None:
+    session, director, message = app.workspace.session, app.director, node.message
+    assert message
+
+    async def reword(values: Values) -> None:
+        if not values["text"]:
+            raise refuse("form.needs_text")
+        await director.perform_now(lambda: rewinding.reword(session, node.id, values["text"]))
+
+    match action:
+        case "why":
+            app.push_screen(dialog_for(app, explaining.explanation(node, session.state)))
+        case "copy":
+            app.copy_to_clipboard(message.text)
+            app.main_screen.tell(say("app.copied"))
+        case "edit":
+            app.push_screen(Form(say("key.edit"), [Field("text", message.text, "text")], reword))
+        case _ if director.busy:  # By the time it ran, the message might be on another branch.
+            app.main_screen.tell(say("app.busy"))
+        case "retry":
+            director.perform(lambda: retry(session, node))
+        case "back":
+            director.perform(lambda: rewinding.jump(session, node.id))
+        case _:
+            director.perform(lambda: rewinding.flip(session, node, 1 if action == "next" else -1))

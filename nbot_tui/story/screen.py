@@ -1,0 +1,307 @@
+"""The main screen: it lays the widgets out, and shows them what the session reports."""
+
+import asyncio
+import pkgutil
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import Static
+
+from nbot.language.errors import InputError, NbotError
+from nbot.language.names import USER
+from nbot.language.phrases import Phrase, say
+from nbot.models.profile import STUB
+from nbot.session.events import Event, Failure, Moved, Notice, Report, Saved, Speaking, Writing
+from nbot.session.lines import role_of
+from nbot.story.nodes import Message, Node
+from nbot.story.scene import Scene
+from nbot_tui.frame.host import Hosted
+from nbot_tui.frame.key_bar import KeyBar
+from nbot_tui.frame.notices import Notices
+from nbot_tui.frame.presenter import fitted, plain
+from nbot_tui.story.activity import Activity
+from nbot_tui.story.composer import Composer
+from nbot_tui.story.destinations import DESTINATIONS
+from nbot_tui.story.panels import Moves, PlotPanel, RelationsPanel, TimePanel
+from nbot_tui.story.speaker_queue import SpeakerQueue
+from nbot_tui.story.transcript import Transcript
+
+DRAFT_SECONDS = 0.3
+"""How far the odds and the saved draft may lag behind the typing."""
+DRAFT_WORKER = "draft"
+HISTORY = 100
+_SCREEN_COMMANDS = ("model", "theme", "export", "help", "strategy", "memories", "search", "plot")
+
+
+class StoryScreen(Hosted, Screen[None]):
+    """The director's `Audience`, and the `MainScreen` that dialogs open over."""
+
+    AUTO_FOCUS = "Composer"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "stop", "key.stop", priority=True),
+        Binding("ctrl+r", "command('retry')", "key.retry"),
+        Binding("ctrl+z", "command('undo')", "key.undo", priority=True),
+        Binding("ctrl+g", "command('go')", "key.go"),
+        Binding("ctrl+y", "command('redo')", "key.redo", show=False, priority=True),
+        *(
+            Binding(key, f"open('{name}')", f"key.{name}", priority=key in ("f6", "f7"))
+            for name, (_, key) in DESTINATIONS.items()
+            if key
+        ),
+        Binding("ctrl+b", "sidebar", "key.sidebar", show=False),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("ctrl+home", "transcript_start", show=False, priority=True),
+        Binding("ctrl+end", "transcript_end", show=False, priority=True),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self.transcript, self.queue, self.relations = Transcript(), SpeakerQueue(), RelationsPanel()
+        self._plot, self._time = PlotPanel(), TimePanel()
+        self.notices, menu = Notices(), Static(id="suggestions")
+        self.composer = Composer(menu, self._send, partial(self.notices.tell, error=True))
+        self._activity = Activity()
+        self._live: Message | None = None
+        self._activity_text, self._draft_is_due = "", False
+        self._followed = ("", "")
+        with Horizontal(id="stage"):
+            with Vertical(id="story") as self._frame:
+                yield self.transcript
+            with Vertical(id="sidebar") as self._sidebar:
+                yield from (self.queue, self.relations, self._plot, self._time)
+        yield from (self.notices, menu, self.composer, KeyBar())
+
+    async def on_mount(self) -> None:
+        self.director.audience = self
+        self._ticker = self.set_interval(1, self._show_activity, pause=True)
+        self.set_interval(30, self._time.refresh)
+        await self.load_story()
+
+    async def switch_to(self, *files: Path, scene: Scene | None = None) -> None:
+        def show_progress(done: int, total: int) -> None:  # From the thread that upgrades a save.
+            self.app.call_from_thread(self._show_upgrade, done / max(1, total))
+
+        switch = partial(self.host.workspace.switch, *files, scene=scene, progress=show_progress)
+        await self.director.exclusively(switch)
+        await self.load_story()
+
+    def _show_upgrade(self, share: float) -> None:
+        self.notices.forget("app.upgrading")
+        self.notices.tell(say("app.upgrading", what=say("save.upgrading"), share=share))
+
+    async def load_story(self) -> None:
+        workspace, store = self.host.workspace, self.session.story.store
+        self.composer.set_history([m.text for m in await store.latest(HISTORY, USER)])
+        self.composer.put(await store.draft())
+        self.transcript.top = self.transcript.chosen = None
+        self._activity = Activity()
+        self.notices.clear()
+        while workspace.notices:
+            self.notices.tell(workspace.notices.pop(0))
+        await self.redraw()
+
+    async def redraw(self) -> None:
+        self.host.apply_theme()
+        self.composer.placeholder = self.presenter.say("app.placeholder")
+        for panel in (self.relations, self._plot, self._time):
+            panel.on_mount()
+        await self.transcript.reload()
+        await self._show_state()
+        self.notices.redraw()
+
+    # What the director reports.
+
+    async def begin_entry(self) -> None:
+        self.notices.clear()
+        self._ticker.resume()
+        self.refresh_bindings()
+
+    async def show(self, event: Event) -> None:
+        self._activity.note(event)
+        if not self.is_attached:
+            return
+        match event:
+            case Speaking(choice, name):
+                role = role_of(choice.speaker)
+                self._live = Message(role, choice.speaker, name, "…", (), why=choice.why)
+                await self.transcript.show_live(self._live)
+                self.queue.show()
+            case Writing(text) if self._live and text:
+                self._live.text = text
+                await self.transcript.show_live(self._live)
+            case Saved(node):
+                await self.transcript.add(node)
+                self._note_draft()
+                await self._show_state()
+            case Moved():
+                await self.transcript.reload()
+                await self._show_state()
+            case Notice(phrase):
+                self.notices.tell(phrase)
+            case Failure(phrase):
+                await self.transcript.show_live(None)
+                self.notices.forget("model.retrying")
+                self.notices.tell(
+                    say("app.failed", problem=phrase) if self.session.turn else phrase, error=True
+                )
+            case Report():
+                from nbot_tui.story.reports import dialog_for
+
+                self.app.push_screen(dialog_for(self.host, event))
+        self._show_activity()
+
+    async def end_entry(self) -> None:
+        self._activity.end()
+        if self.is_attached:
+            self._ticker.pause()
+            await self.transcript.show_live(None)
+            await (self.redraw() if self.host.apply_theme() else self._show_state())
+            self._note_draft()
+            self.call_later(self.refresh_bindings)
+
+    def refuse_entry(self, problem: Phrase, unsent: list[str]) -> None:
+        self.notices.tell(problem, error=True)
+        if self.is_attached:
+            self.composer.give_back(*unsent)
+
+    def crash(self, error: Exception) -> None:
+        def fail() -> None:
+            raise error
+
+        self.call_later(fail)
+
+    async def _show_state(self) -> None:
+        self._show_title()
+        self.queue.show(self.composer.text)
+        await self.relations.reload()
+        self._plot.display = bool(self.state.plot)
+        self._plot.refresh(layout=bool(self.state.plot))
+        self._time.refresh()
+        self._show_activity()
+
+    def _show_title(self) -> None:
+        """A long title gives way to who speaks for the cast."""
+        voice = plain(" · ") + self.presenter.say(self.host.workspace.voice_label)
+        room = max(12, (self._frame.size.width or 200) - voice.cell_length - 4)
+        title = fitted(self.state.premise.title or "nbot", room).rstrip()
+        self._frame.border_title = plain(title, "bold $foreground") + voice
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_title)
+
+    def _show_activity(self) -> None:
+        is_model = self.session.voices.default.profile.responder != STUB
+        text = " · ".join(
+            map(
+                self.presenter.words,
+                self._activity.phrases(self.director.waiting, with_speed=is_model),
+            )
+        )
+        if text != self._activity_text:
+            self._activity_text, self.composer.border_title = text, plain(text)
+
+    # What the user does.
+
+    def _send(self, text: str) -> None:
+        if text[0] == "/" and text[1:].lower() in _SCREEN_COMMANDS:
+            self.action_open(text[1:].lower())
+            return
+        try:
+            entries = self.session.commands.entries_in(text)
+        except InputError as error:
+            self.refuse_entry(error.phrase, [text])
+            return
+        for entry in entries:
+            self.director.play(entry, typed=True)
+        self._show_activity()
+        self.call_later(self.transcript.show_place, None)
+
+    def on_text_area_changed(self) -> None:
+        self._note_draft()
+
+    def _note_draft(self) -> None:
+        self.host.workspace.note_draft(*self.director.unsent, self.composer.text)
+        if not self._draft_is_due and self._followed != self._drafts():
+            self._draft_is_due = True
+            self.run_worker(self._follow_draft(), DRAFT_WORKER)
+
+    def _drafts(self) -> tuple[str, str]:
+        return "\n".join(self.director.unsent), self.composer.text
+
+    async def _follow_draft(self) -> None:
+        await asyncio.sleep(DRAFT_SECONDS)
+        self._draft_is_due, self._followed = False, self._drafts()
+        self.queue.show(self.composer.text)
+        with suppress(NbotError):  # The next message will say what is wrong with the disk.
+            await self.host.workspace.keep_draft()
+
+    # What dialogs ask for.
+
+    @property
+    def relation_moves(self) -> Moves:
+        return self.relations.moves
+
+    def tell(self, phrase: Phrase) -> None:
+        self.notices.tell(phrase)
+
+    async def show_message(self, node: Node | None) -> None:
+        await self.transcript.show_place((node.depth, 0) if node else None)
+        if node:
+            await self.transcript.choose(node)
+            self.transcript.focus()
+
+    def start_entry(self, start: str) -> None:
+        self.composer.put(start + self.composer.text)
+        self.composer.focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "stop":
+            return self.director.busy
+        if parameters in (("undo",), ("redo",)):  # With a draft, these keys are the draft's.
+            return not (self.composer.has_focus and self.composer.text)
+        return True
+
+    def key_escape(self) -> None:
+        if not self.composer.close_menu():
+            self.notices.clear()
+            self.composer.focus()
+
+    def action_stop(self) -> None:
+        self.composer.give_back(*self.director.stop())
+
+    async def action_command(self, name: str) -> None:
+        self.director.play(f"/{name}")
+        await self.transcript.show_place(None)
+
+    def action_open(self, name: str) -> None:
+        factory = pkgutil.resolve_name(f"nbot_tui.{DESTINATIONS[name].factory}")
+        self.app.push_screen(factory() if isinstance(factory, type) else factory(self.host))
+
+    async def action_on_message(self, name: str) -> None:
+        from nbot_tui.story.message_actions import act_on
+
+        if node := self.transcript.chosen:
+            act_on(self.host, await self.session.story.store.node(node.id), name)
+
+    def action_sidebar(self) -> None:
+        self._sidebar.display = not self._sidebar.display
+
+    async def action_page(self, pages: int) -> None:
+        await self.transcript.scroll_rows(pages * max(1, self.transcript.size.height - 2))
+
+    async def action_transcript_start(self) -> None:
+        await self.transcript.show_place((0, 0))
+        if self.transcript.has_focus:
+            await self.transcript.choose(await self.transcript.pages.message_near(0, 1))
+
+    async def action_transcript_end(self) -> None:
+        await self.transcript.show_place(None)
+        if self.transcript.has_focus:
+            pages = self.transcript.pages
+            await self.transcript.choose(await pages.message_near(pages.last, -1))

@@ -1,0 +1,164 @@
+"""The sidebar's queue: who speaks now, who is next, and the controls over both."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from nbot.language.phrases import say
+from nbot.session.floor import forced, why_left_out
+from nbot.session.outlook import Prospect, outlook
+from nbot.story import slots
+from nbot.world.situation import Choice
+from nbot_tui.frame.host import Hosted, quoted
+from nbot_tui.frame.presenter import fitted, plain, stacked
+
+
+class SpeakerQueue(Hosted, OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "key.speak"),
+        Binding("k", "skip", "key.skip"),
+        Binding("plus,equals_sign,shift+up", "move(-1)", "key.reorder"),
+        Binding("minus,shift+down", "move(1)", show=False),
+        Binding("m", "mute", "key.mute"),
+        Binding("l", "leave", "key.leave"),
+        Binding("s", "screen.open('strategy')", "key.strategy"),
+        Binding("w", "whisper", "key.whisper"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._draft = ""
+        self._rows: list[tuple[str, Prospect]] = []
+        self._drawn: object = None
+
+    @property
+    def chosen(self) -> str | None:
+        return None if self.highlighted is None else self._rows[self.highlighted][1].speaker
+
+    def show(self, draft: str | None = None) -> None:
+        """The turn being played; between turns, the odds for an answer to the draft."""
+        if draft is not None:
+            self._draft = (
+                draft[1:] if draft.startswith("//") else "" if draft.startswith("/") else draft
+            )
+        strategy = self.presenter.say(f"rule.{self.state.config.speaker_strategy}")
+        rows = self._in_turn() if self.session.turn else self._outlook()
+        drawn = (rows, self.size.width, self.presenter.palette, self.state.revision)
+        if drawn == self._drawn:
+            return
+        self.border_title = self.presenter.say("app.queue") + plain(" · ") + strategy
+        chosen, self._rows, self._drawn = self.chosen, rows, drawn
+        self.set_options(
+            [Option(self._row(*row)) for row in rows]
+            or [Option(self.presenter.say("app.no_cast"), disabled=True)]
+        )
+        order = [prospect.speaker for _, prospect in rows]
+        if self.has_focus and order:
+            self.highlighted = order.index(chosen) if chosen in order else 0
+
+    def _outlook(self) -> list[tuple[str, Prospect]]:
+        prospects = outlook(self.session.story, self._draft.strip())
+        return [
+            (str(place) if each.queued else " ", each) for place, each in enumerate(prospects, 1)
+        ]
+
+    def _in_turn(self) -> list[tuple[str, Prospect]]:
+        turn, state = self.session.turn, self.state
+        assert turn
+
+        def queued(choice: Choice) -> Prospect:
+            return Prospect(
+                choice.speaker, choice.why.rule, choice.why.confidence, [choice.why.detail], True
+            )
+
+        speaking = turn.replies.speaking
+        rows = [("▶", queued(speaking))] if speaking else []
+        rows += [(str(place), queued(choice)) for place, choice in enumerate(turn.lineup.queue, 1)]
+        rows += [("✓", queued(Choice(m.speaker, m.why))) for m in turn.lineup.spoken if m.why]
+        listed = {prospect.speaker for _, prospect in rows}
+        for who in state.cast:
+            if who not in listed:
+                rows.append((" ", Prospect(who, "", 0.0, [say(why_left_out(who, state))])))
+        return [row for row in rows if row[1].speaker in state.cast]
+
+    def _row(self, mark: str, prospect: Prospect) -> Content:
+        width, presenter = max(12, self.size.width - 1), self.presenter
+        odds = f"{prospect.confidence:>5.0%}" if prospect.confidence else "    –"
+        reasons = [presenter.words(f"rule.{prospect.rule}")] if prospect.queued else []
+        reasons += map(presenter.words, prospect.reasons[:2])
+        return stacked(
+            plain(f"{mark:<2}", "$accent")
+            + presenter.name(prospect.speaker, width - 7)
+            + plain(odds),
+            plain("  " + fitted(" · ".join(reasons), width - 2), "$text-muted"),
+        )
+
+    def on_resize(self) -> None:
+        self.show()
+
+    def on_focus(self) -> None:
+        if self._rows and self.highlighted is None:
+            self.highlighted = 0
+
+    def on_blur(self) -> None:
+        if self.screen.focused is not self:
+            self.highlighted = None
+
+    def on_option_list_option_selected(self) -> None:
+        if not (who := self.chosen):
+            return
+        if (turn := self.session.turn) and who in self.state.present:
+            turn.lineup.arrange(
+                [*forced([who]), *(c for c in turn.lineup.queue if c.speaker != who)]
+            )
+            self.show()
+        else:
+            self._command("next")
+
+    def action_skip(self) -> None:
+        if (turn := self.session.turn) and self.chosen:
+            turn.replies.skip(self.chosen)
+            self.show()
+        else:
+            self._command("skip")
+
+    def action_move(self, step: int) -> None:
+        """Someone who is not in the queue joins its end; from the end, they leave it."""
+        if not (who := self.chosen) or who not in self.state.present:
+            return
+        turn = self.session.turn
+        order = (
+            [c.speaker for c in turn.lineup.queue]
+            if turn
+            else [p.speaker for _, p in self._rows if p.queued]
+        )
+        place = order.index(who) + step if who in order else len(order) + max(0, step)
+        order = [each for each in order if each != who]
+        if place <= len(order):
+            order.insert(max(0, place), who)
+        if turn:
+            known = {choice.speaker: choice for choice in (*forced([who]), *turn.lineup.queue)}
+            turn.lineup.arrange([known[each] for each in order])
+            self.show()
+        else:
+            self.director.play(" ".join(["/queue", *map(quoted, order)]))
+
+    def action_mute(self) -> None:
+        muted = self.chosen in self.state[slots.MUTED]
+        if not muted and self.session.turn:
+            self.action_skip()
+        self._command("unmute" if muted else "mute")
+
+    def action_leave(self) -> None:
+        self._command("leave" if self.chosen in self.state.present else "join")
+
+    def action_whisper(self) -> None:
+        if who := self.chosen:
+            self.host.main_screen.start_entry(f"/whisper {quoted(who)} ")
+
+    def _command(self, name: str) -> None:
+        if who := self.chosen:
+            self.director.play(f"/{name} {quoted(who)}")

@@ -1,0 +1,118 @@
+"""A message as rows of styled text, at a given width."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+
+from nbot.formats.exports.passages import asides, styled
+from nbot.language.text import UNSPACED
+from nbot.story.nodes import Message, Node
+from nbot.story.state import StoryState
+from nbot_tui.frame.presenter import Presenter
+
+LONGEST_LINE = 110
+"""Cells. Longer lines are hard to read, however wide the terminal."""
+_OPENING, _CLOSING = "「『“（《@", "，。！？、；：」』”）》…"
+_PIECE = re.compile(
+    f"[{_OPENING}]*(?:[{UNSPACED}]|[^ {UNSPACED}{_OPENING}{_CLOSING}]+)[{_CLOSING}]* *|. *"
+)
+
+
+class Row(NamedTuple):
+    segments: tuple[Segment, ...] = ()
+    bar: str = ""
+    """The colour of the rule beside a character's words."""
+
+    @property
+    def text(self) -> str:
+        return "".join(segment.text for segment in self.segments)
+
+
+@lru_cache(maxsize=256)
+def ink(description: str) -> Style:
+    return Style.parse(description)
+
+
+def wrapped(spans: Iterable[tuple[str, str]], width: int, bar: str = "") -> Iterator[Row]:
+    """One paragraph. Chinese may break anywhere, but not before a comma or after a bracket."""
+    row: list[Segment] = []
+    used = 0
+    for text, style in spans:
+        for piece in _PIECE.findall(text.replace("\t", "    ")):
+            for part in [piece] if cell_len(piece) <= width else chop_cells(piece, width):
+                if used and used + cell_len(part.rstrip()) > width:
+                    yield Row(tuple(Segment.simplify(row)), bar)
+                    row, used = [], 0
+                row.append(Segment(part, ink(style)))
+                used += cell_len(part)
+    yield Row(tuple(Segment.simplify(row)), bar)
+
+
+class Typesetter:
+    def __init__(self, presenter: Presenter, state: StoryState, width: int) -> None:
+        self._presenter, self._state, self._palette = presenter, state, presenter.palette
+        self._width = max(4, min(width, LONGEST_LINE))
+
+    def node(self, node: Node, versions: Sequence[int]) -> list[Row]:
+        rows = []
+        if node.note:
+            rows += self._note(self._presenter.words(node.note), node.has_direction)
+        if message := node.message:
+            marks = [self._presenter.words(mark) for mark in asides(message, self._state)]
+            if message.original is not None:
+                marks.append(self._presenter.words("app.edited"))
+            if node.id in versions:
+                marks.append(f"‹ {versions.index(node.id) + 1}/{len(versions)} ›")
+            rows += self.message(message, marks)
+        return rows
+
+    def message(self, message: Message, marks: Sequence[str] = ()) -> list[Row]:
+        palette, colour = self._palette, self._presenter.colour_of(message.speaker)
+        is_narration = message.role == "narrator"
+        heading = [] if is_narration else [(message.name + "  ", f"bold {colour}")]
+        if (why := message.why) and not is_narration:
+            heading.append(
+                (
+                    self._presenter.words(
+                        "app.rule",
+                        rule=self._presenter.words(f"rule.{why.rule}"),
+                        odds=why.confidence,
+                    )
+                    + "  ",
+                    palette.muted,
+                )
+            )
+        heading += [(mark + "  ", palette.accent) for mark in marks]
+        rows = [Row(), *(wrapped(heading, self._width) if heading else ())]
+        action = f"italic {palette.action}"
+        for line in message.text.split("\n"):
+            spans = [
+                (f"*{text}*", action)
+                if kind == "action"
+                else (text, colour if kind == "speech" else palette.text)
+                for kind, text in styled(line)
+            ]
+            if is_narration:
+                rows += wrapped([("".join(text for text, _ in spans), action)], self._width)
+            else:
+                rows += wrapped(spans, self._width, colour)
+        return rows
+
+    def hint(self, text: str) -> list[Row]:
+        return [Row(), *wrapped([(text, self._palette.muted)], self._width)]
+
+    def _note(self, text: str, is_direction: bool) -> list[Row]:
+        if is_direction:
+            rule = "─" * max(2, (self._width - cell_len(text) - 2) // 2)
+            spans = [
+                (f"{rule} ", self._palette.muted),
+                (text, f"bold {self._palette.action}"),
+                (f" {rule}", self._palette.muted),
+            ]
+            return [Row(), *wrapped([(" ".join(t.split("\n")), s) for t, s in spans], self._width)]
+        return self.hint("· " + " ".join(text.split()))
