@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The built-in model runtime has no wheel for some systems, and nbot works without it.
+INSTALL_RUNTIME = $(BIN)/python -m pip install -q --only-binary xllamacpp -e '.[local]' 2>/dev/null \
+	|| echo "The built-in model runtime did not install here. A llama-server on the PATH serves instead."
 
 .PHONY: run test lint pictures
 
@@ -24,8 +27,10 @@ $(BIN)/python:
 
 .venv/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
+	@$(INSTALL_RUNTIME)
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev]'
+	@$(INSTALL_RUNTIME)
 	@touch $@ .venv/.run

@@ -72,7 +72,8 @@ class Workspace:
         voice = self.session.voices.default
         if voice.profile.responder == STUB:
             return say("app.stub")
-        model = PureWindowsPath(voice.model.name if voice.model else "").name  # Either slash.
+        name = voice.with_model.model.name if voice.with_model else ""
+        model = PureWindowsPath(name).name  # Either slash.
         return verbatim(model or urlsplit(voice.profile.base_url).netloc or voice.profile.responder)
 
     async def start(self, progress: ReportProgress = no_progress) -> None:
@@ -155,7 +156,7 @@ class Workspace:
             self.options = replace(self.options, settings=update_settings(values))
 
     async def use_profile(self, name: str) -> None:
-        options = replace(self.options, profile=name, responder="", base_url="", model="")
+        options = replace(self.options, profile=name, responder="", base_url="", model="", local="")
         await self.reload_voices(options)
         self.remember({("profile",): name})
 
@@ -163,6 +164,7 @@ class Workspace:
         options = options or self.options
         previous, self.session.voices = self.session.voices, voices_for(options, self.pace)
         self.options = options
+        self.session.writer.cancel_jobs()
         await previous.aclose()
 
     async def _theme_command(self, _: Controls, arguments: Arguments) -> Events:

@@ -7,8 +7,12 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from nbot.models import openai
+from nbot.models.profile import ModelProfile
+from nbot.responders.lookup import Voice, Voices
 from nbot.session.startup import Options, open_session
 from nbot_tui.cli import main
+from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
 from tests.support.table import TRIO, Table
 
@@ -28,10 +32,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test sees the developer's settings, saves, language or keys."""
+    """No test sees the developer's settings, saves, language, keys or models."""
     monkeypatch.setenv("NBOT_HOME", str(tmp_path / "home"))
-    for name in ("LANG", "LC_ALL", "NO_COLOR", "FORCE_COLOR", "NBOT_API_KEY"):
+    for name in ("LANG", "LC_ALL", "NO_COLOR", "FORCE_COLOR", "NBOT_API_KEY", "HF_TOKEN"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setattr("nbot.models.keys._for_this_run", {})
+    monkeypatch.setattr("nbot.models.shelf._ELSEWHERE", {".": "*.gguf"})
+    monkeypatch.setattr("nbot.models.shelf.memory", lambda: 8 * 10**9)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "home").mkdir()
     return tmp_path / "home"
@@ -47,6 +55,14 @@ def shared():
 @pytest.fixture
 def server():
     with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with Hub() as running:
+        monkeypatch.setenv("HF_ENDPOINT", running.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield running
 
 
@@ -102,3 +118,16 @@ def nbot(capsys, write):
     gc.set_threshold(*thresholds)
     for name, handler in handlers.items():
         signal.signal(name, handler)
+
+
+@pytest.fixture
+def connect(table, server, monkeypatch):
+    """Gives the table, with the mock server speaking for it."""
+    monkeypatch.setattr(openai, "FIRST_BACKOFF_SECONDS", 0.01)
+
+    def connected(*answers, **profile):
+        server.answers = list(answers)
+        table.session.voices = Voices(Voice(ModelProfile(**{"base_url": server.url, **profile})))
+        return table
+
+    return connected

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from nbot.formats.settings import load_settings
-from nbot.group.models import GroupConfig
 from nbot.inputs import limits
 from nbot.models.profile import ModelProfile
 from nbot.session.startup import Options
+from nbot.story.config import StoryConfig
 from nbot_tui.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
@@ -85,7 +85,7 @@ async def test_every_command_and_setting_is_documented():
         await workspace.open(workspace.options)
         commands = set(workspace.session.commands)
     assert commands == set(re.findall(r"`/(\w+)", PAGES["docs/playing.md"])) - {"command"}
-    for page, model in (("docs/scenes.md", GroupConfig), ("docs/models.md", ModelProfile)):
+    for page, model in (("docs/scenes.md", StoryConfig), ("docs/models.md", ModelProfile)):
         assert [name for name in model.model_fields if f"`{name}`" not in PAGES[page]] == []
     counts = (limits.MESSAGE_CHARS, limits.LORE_ENTRIES, limits.RAW_REPLY_CHARS, limits.GO_TURNS)
     assert all(f"{count:,}" in PAGES["docs/limits.md"] for count in counts)

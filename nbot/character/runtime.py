@@ -15,6 +15,7 @@ from nbot.prompt.stage import PROSE_FIELDS, Stage, scope_of
 from nbot.review.time_context import build_real_time_context
 from nbot.story import slots
 from nbot.story.nodes import Memory, Message
+from nbot.story.slots import ModelSize
 from nbot.story.state import StoryState
 
 
@@ -23,7 +24,7 @@ class CharacterRuntime:
 
     def __init__(self, state: StoryState) -> None:
         self._state = state
-        self._stage: Stage | None = None
+        self._stages: dict[ModelSize, Stage] = {}
         self._revision = -1
         self._time_shown: int | None = None
 
@@ -39,7 +40,7 @@ class CharacterRuntime:
         feeling, found = state.feeling, self._lore(speaker, now, heard)
         return TurnContext(
             real_time_context=_time_context(
-                last_present, now, state.utc_offset, state.premise.language
+                last_present, now, state.utc_offset, state.premise.phrase_language
             ),
             feelings={
                 other: {name: feeling(speaker, other, name) for name in DIMENSIONS}
@@ -52,19 +53,17 @@ class CharacterRuntime:
             hints=state[slots.HINTS.of(speaker)],
         )
 
-    def stage(self, now: int) -> Stage:
+    def stage(self, now: int, size: ModelSize | None = None) -> Stage:
         """Built again only when the set-up changes, or the time does and a card shows it."""
-        state = self._state
-        if (
-            not self._stage
-            or self._revision != state.revision
-            or self._time_shown not in (None, now)
-        ):
+        state, size = self._state, size or self._state[slots.MODEL_SIZE]
+        if self._revision != state.revision or self._time_shown not in (None, now):
             prose = [getattr(card, name) for card in state.cast.values() for name in PROSE_FIELDS]
             shows_time = any(map(CLOCK_MACRO.search, [state.premise.setting, *prose]))
-            self._stage = Stage.of(state, self.scope(now))
+            self._stages.clear()
             self._revision, self._time_shown = state.revision, now if shows_time else None
-        return self._stage
+        if size not in self._stages:
+            self._stages[size] = Stage.of(state, self.scope(now), size)
+        return self._stages[size]
 
     def scope(self, now: int) -> Scope:
         state = self._state
@@ -74,7 +73,7 @@ class CharacterRuntime:
             user=state.user_name,
             group=group,
             seed=state[slots.SEED],
-            language=state.premise.language,
+            language=state.premise.phrase_language,
             utc_offset=state.utc_offset,
             time=now,
             idle_seconds=now - (state[slots.PREVIOUS_ATTENDANCE].time or now),
@@ -91,7 +90,7 @@ class CharacterRuntime:
         return lore.activate(
             list(entries),
             "\n".join(message.text for message in heard[-lore.SCANNED_MESSAGES :]),
-            int(self._state.config.token_budget * lore.BUDGET_SHARE),
+            int(self.stage(now).budget * lore.BUDGET_SHARE),
             lambda text: expand(text, scope),
         )
 

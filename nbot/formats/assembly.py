@@ -10,7 +10,6 @@ from nbot.formats.detect import Document, read_card, read_document
 from nbot.formats.nekobot import scene_from_groups
 from nbot.formats.scenes import bundled_scenes, language_of, scene_from
 from nbot.formats.settings import Settings, settings_path
-from nbot.group.models import GroupConfig
 from nbot.inputs import limits
 from nbot.inputs.files import find_file, touching
 from nbot.inputs.validation import validated
@@ -18,6 +17,7 @@ from nbot.language.errors import InputError, located, refuse, unknown
 from nbot.language.names import short_name
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import fold, one_line
+from nbot.story.config import StoryConfig
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 
 
@@ -53,7 +53,7 @@ def assemble(
 ) -> Scene:
     defaults = {"speaker_strategy": DEFAULT_STRATEGY, **settings.config}
     with located(f"{settings_path()}: config"):
-        config = validated(GroupConfig, defaults)
+        config = validated(StoryConfig, defaults)
     cards, lore = [], []
     bases: list[Document] = []
     for document in read_all(paths, notices):

@@ -10,6 +10,7 @@ from nbot.language.errors import refuse, unknown
 from nbot.language.names import USER, roster_of
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import fold
+from nbot.story.config import StoryConfig
 from nbot.story.scene import Scene
 
 
@@ -47,7 +48,7 @@ def scene_from_groups(
         "title": group.name,
         "language": language_of(cast, group.name * 3),
         "narrator": group.narrator_id if group.narrator_id in group.character_ids else None,
-        "config": group.config,
+        "config": StoryConfig.from_stored(group.config.to_dict()),
         "cast": cast,
         "relations": relations,
     }

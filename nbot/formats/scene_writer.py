@@ -21,6 +21,12 @@ def scene_text(scene: Scene, old_text: str) -> str:
     data["language"] = scene.language
     data["config"] = scene.config.model_dump(exclude_defaults=True)
     data["config"]["speaker_strategy"] = scene.config.speaker_strategy
+    # A budget that stands in the file is one that was set.
+    if not scene.config.auto_budget:
+        data["config"]["token_budget"] = scene.config.token_budget
+        del data["config"]["auto_budget"]
+    elif "token_budget" in data["config"] or "token_budget" in old_text:
+        data["config"]["auto_budget"] = True
     for member in data.get("cast", ()):
         if member["id"] == id_for(member["name"]):
             del member["id"]

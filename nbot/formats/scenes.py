@@ -13,7 +13,8 @@ from nbot.inputs.files import find_file
 from nbot.inputs.validation import validated, with_folded_choices
 from nbot.language.errors import located, refuse
 from nbot.language.names import USER, roster_of
-from nbot.language.text import detect_language, fold, one_line
+from nbot.language.story_language import guess_tag
+from nbot.language.text import fold, one_line
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
@@ -52,7 +53,7 @@ def language_of(cast: list[Character], more: str = "") -> str:
     cards = [
         f"{m.name} {m.description[:500]} {m.personality[:200]} {m.greeting[:300]}" for m in cast
     ]
-    return detect_language(" ".join([more, *cards]))
+    return guess_tag(" ".join([more, *cards]))
 
 
 def _member(member: Any, number: int, folder: Path) -> Character:

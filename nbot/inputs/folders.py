@@ -14,9 +14,11 @@ def checkout() -> Path | None:
 def saves_folder() -> Path:
     if base := _home() or checkout():
         return base / "saves"
-    import platformdirs
+    return _data_folder() / "saves"
 
-    return platformdirs.user_data_path("nbot", appauthor=False) / "saves"
+
+def models_folder() -> Path:
+    return (_home() or _data_folder()) / "models"
 
 
 def settings_folder() -> Path:
@@ -25,6 +27,12 @@ def settings_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_config_path("nbot", appauthor=False)
+
+
+def _data_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("nbot", appauthor=False)
 
 
 def _home() -> Path | None:

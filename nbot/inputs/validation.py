@@ -23,7 +23,16 @@ _EXPECTED = {
     "model": "value.table",
     "missing": "value.missing",
 }
-_CHOICES = ("language", "lang", "theme", "layout", "speaker_strategy", "round_robin_mode", "level")
+_CHOICES = (
+    "language",
+    "lang",
+    "theme",
+    "layout",
+    "speaker_strategy",
+    "round_robin_mode",
+    "level",
+    "reply_length",
+)
 
 
 def with_folded_choices(value: Any) -> Any:

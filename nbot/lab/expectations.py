@@ -10,7 +10,6 @@ from nbot.language.text import fold, one_line
 from nbot.prompt.builder import build_prompt
 from nbot.review.time_context import LEVELS
 from nbot.session.commands.adjusting import pair_and_dimension
-from nbot.session.commands.explaining import next_request
 from nbot.session.commands.table import Arguments, Command, people
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Failure
@@ -71,7 +70,7 @@ async def _unaware(controls: Controls, arguments: Arguments) -> Phrase | None:
     for memory in await store.memories():
         if who in memory.known_to(shared) and secret in fold(memory.text):
             return say("expect.remembers", name=who, text=memory.text)
-    sent = build_prompt(await next_request(controls, who)).messages
+    sent = build_prompt(await controls.next_request(who)).messages
     in_prompt = any(secret in fold(message["content"]) for message in sent)
     return say("expect.in_prompt", name=who) if in_prompt else None
 

@@ -18,11 +18,13 @@ _CONTROL = re.compile(
     "\x1b\\[[0-?]{0,40}[ -/]?[@-~]"
     "|[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
+_ALPHABETS = re.compile("[\u0370-\u06ff]+")  # Greek, Cyrillic, Hebrew and Arabic.
 _APOSTROPHES = re.compile("[’‘ʼ]")
 _SENTENCE = re.compile(
     r"(?:[^.!?。！？…\n]+|\.(?=\w)|(?:(?<=\b(?:Mr|Ms|Dr|St))|(?<=\bMrs))\.)++[.!?。！？…]*[\"”’」』)*]*",
     re.IGNORECASE,
 )
+_ENDS_SENTENCE = re.compile(r"[.!?。！？…][\"”’」』)*]*$")
 _COMMON_WORDS = frozenset(
     """about after again all and any are because been before but can come could did does don for
     from get got had has have her here him his how its just know let like more much not now one our
@@ -76,6 +78,21 @@ def sentences(text: str) -> list[str]:
     return [found for match in _SENTENCE.findall(text) if (found := match.strip())]
 
 
+def sentence_start(text: str, position: int) -> int:
+    """Where the sentence starts that holds this position."""
+    return next((m.start() for m in _SENTENCE.finditer(text) if m.end() > position), position)
+
+
+def whole_sentences(text: str) -> str:
+    """The text without a last sentence that breaks off, unless that is all there is."""
+    ends = [
+        m.end()
+        for m in _SENTENCE.finditer(text)
+        if _ENDS_SENTENCE.search(m[0]) or text.startswith("\n", m.end())
+    ]
+    return text[: ends[-1]].rstrip() if ends and text[: ends[-1]].strip('"“「* \n') else text
+
+
 def cut_at_sentence(text: str, limit: int) -> str:
     """The whole sentences that fit; failing that, the whole words."""
     if len(text) <= limit:
@@ -102,6 +119,9 @@ def key_terms(text: str) -> tuple[str, ...]:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side: 3.8 ASCII characters a token, and 1.5 tokens for any other character."""
-    other = 0 if text.isascii() else len(text) - len(text.encode("ascii", "ignore"))
-    return int((len(text) - other) / 3.8 + other * 1.5) + 1
+    """On the high side: 3.8 ASCII characters a token, and more tokens for other scripts."""
+    if text.isascii():
+        return int(len(text) / 3.8) + 1
+    plain = len(text.encode("ascii", "ignore"))
+    alphabetic = sum(map(len, _ALPHABETS.findall(text)))
+    return int(plain / 3.8 + alphabetic * 0.55 + (len(text) - plain - alphabetic) * 1.5) + 1

@@ -30,13 +30,39 @@ class Remark:
     phrase: Phrase
 
 
-Chunk = str | Thinking | Usage | Remark
+@dataclass(frozen=True, slots=True)
+class Loading:
+    """The model is being loaded into memory."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How many of the prompt's new tokens the model has read."""
+
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class OutOfTokens:
+    """The reply ended because it reached `max_tokens`."""
+
+
+Chunk = str | Thinking | Usage | Remark | Loading | Reading | OutOfTokens
 
 
 class Model(Protocol):
     """Chat messages in, text out. It knows nothing of stories. Its faults are `ReplyError`s."""
 
     name: str
+
+    def load(self) -> AsyncGenerator[Chunk, None]:
+        """Make it ready. Every other method does so too, without telling of it."""
+
+    async def reads_ahead(self) -> bool:
+        """Whether a prompt that is sent early is kept in a cache, and costs nothing."""
 
     def stream(self, messages: Messages, max_tokens: int, seed: int) -> AsyncGenerator[Chunk, None]:
         """A reply in the story."""

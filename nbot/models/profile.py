@@ -9,19 +9,26 @@ from nbot.cast.characters import Record
 from nbot.language.errors import refuse
 from nbot.prompt.request import Layout, Sizing
 
-STUB = "stub"
+STUB, LOCAL = "stub", "local"
+SAMPLERS = ("temperature", "top_p", "top_k", "min_p", "repeat_penalty", "dry_multiplier")
 
 
 class ModelProfile(Record):
-    """Who speaks for the characters, and how. It names the key's variable, never the key."""
+    """Who speaks for the characters, and how. It says where the key is, and never holds it."""
 
     responder: str = "openai"
     base_url: str = ""
     model: str = ""
     api_key_env: str = ""
+    key_in_keyring: bool = False
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, ge=0, le=1)
+    top_k: int | None = Field(None, ge=0)
+    min_p: float | None = Field(None, ge=0, le=1)
+    repeat_penalty: float | None = Field(None, ge=0)
+    dry_multiplier: float | None = Field(None, ge=0)
     max_tokens: int | None = Field(None, ge=1)
+    context: int | None = Field(None, ge=256, le=10_000_000)
     extra: dict[str, JsonValue] = Field(default_factory=dict)
     layout: Layout = "shared"
     wait_for_think_end: bool = False

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,9 +12,9 @@ from httpx_sse import EventSource
 from nbot.language.errors import refuse
 from nbot.language.phrases import say
 from nbot.language.text import clean
-from nbot.models.model import Chunk, Thinking, Usage
+from nbot.models.model import Chunk, OutOfTokens, Reading, Thinking, Usage
 from nbot.models.profile import ModelProfile
-from nbot.models.server_faults import ServerFault, count, fault_from
+from nbot.models.server_faults import Overflow, ServerFault, count, fault_from
 
 CONNECT_SECONDS = 10
 SETTLING_SECONDS = (0.15, 2.0)
@@ -23,14 +22,15 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Server:
-    def __init__(self, profile: ModelProfile) -> None:
+    """The HTTP side of a model: requests, streams and time limits. Faults are `ServerFault`s."""
+
+    def __init__(self, profile: ModelProfile, key: str) -> None:
         if not profile.base_url:
             raise refuse("model.no_address")
-        self._profile = profile
+        self.is_local = httpx.URL(profile.base_url).host in _LOOPBACK
+        self._profile, self._key = profile, key
+        self._root = profile.base_url.removesuffix("/v1")
         self._settled_at = 0.0
-        self._key = os.environ.get(profile.api_key_env, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise refuse("model.bad_key", variable=profile.api_key_env)
         # llama.cpp drops some streams on a reused connection.
         headers = {"Connection": "close"}
         if self._key:
@@ -39,18 +39,33 @@ class Server:
             base_url=profile.base_url,
             headers=headers,
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-            trust_env=httpx.URL(profile.base_url).host
-            not in _LOOPBACK,  # No proxy for this machine.
+            trust_env=not self.is_local,  # No proxy for this machine.
         )
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def models(self) -> list[str]:
+    async def listing(self) -> dict[str, dict[str, Any]]:
+        """What the server says of each of its models, by name."""
         with self._faults():
             async with asyncio.timeout(min(CONNECT_SECONDS, self._profile.first_token_timeout)):
                 response = await self._client.get("models")
-            return [clean(str(model["id"])) for model in self._document(response)["data"] or ()]
+            return {clean(str(each["id"])): each for each in self._document(response)["data"] or ()}
+
+    async def own_route(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
+        """One of a server's own routes, beside `/v1`. Empty if it has no such route."""
+        timeout = self._profile.first_token_timeout
+        try:
+            with self._faults():
+                async with asyncio.timeout(timeout if body else min(CONNECT_SECONDS, timeout)):
+                    response = await self._client.request(
+                        "POST" if body else "GET", self._root + path, json=body
+                    )
+                return dict(self._document(response))
+        except Overflow:
+            raise
+        except ServerFault:
+            return {}
 
     async def stream(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
         clock = asyncio.get_running_loop().time
@@ -78,13 +93,16 @@ class Server:
                     if event is None or event.data.strip() == "[DONE]":
                         break
                     document = json.loads(event.data or "{}")
-                    if event.event == "error" or document.get("error"):
+                    if event.event == "error" or _is_error(document):
                         raise fault_from(200, document, "", self._key)
                     finished |= any(c.get("finish_reason") for c in document.get("choices") or ())
                     for chunk in self._chunks(document):
-                        gap, last = clock() - (last or clock()), clock()
                         yield chunk
-                        deadline = clock() + self._profile.stall_timeout
+                        if isinstance(chunk, Reading):
+                            deadline = clock() + self._profile.first_token_timeout
+                        else:
+                            gap, last = clock() - (last or clock()), clock()
+                            deadline = clock() + self._profile.stall_timeout
                 if event is None and not finished:
                     raise ServerFault(say("model.cut_off"), passing=True)
             except (GeneratorExit, asyncio.CancelledError):
@@ -101,7 +119,7 @@ class Server:
             document = response.json()
         except ValueError:
             document = response.text
-        if not response.is_success or document.get("error"):
+        if not response.is_success or _is_error(document):
             wait = response.headers.get("retry-after", "")
             raise fault_from(response.status_code, document, wait, self._key)
         return document
@@ -111,11 +129,23 @@ class Server:
             delta = choice.get("delta") or choice.get("message") or {}
             if thought := delta.get("reasoning_content") or delta.get("reasoning"):
                 yield Thinking(str(thought))
-            if text := delta.get("content"):
-                yield str(text)
+            yield from _content(delta.get("content"))
+            if choice.get("finish_reason") == "length":
+                yield OutOfTokens()
+            elif choice.get("finish_reason") == "content_filter":
+                raise ServerFault(say("model.filtered"))
+        if progress := document.get("prompt_progress"):
+            done, total, cached = (
+                count(progress.get(n)) or 0 for n in ("processed", "total", "cache")
+            )
+            yield Reading(max(0, done - cached), max(0, total - cached))
         if usage := document.get("usage"):
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-            numbers = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
+            details = usage.get("prompt_tokens_details") or {}
+            numbers = (
+                usage.get("prompt_tokens"),
+                details.get("cached_tokens"),
+                usage.get("completion_tokens"),
+            )
             yield Usage(*(count(number) or 0 for number in numbers))
 
     @contextmanager
@@ -131,3 +161,22 @@ class Server:
             raise ServerFault(say("model.cut_off"), passing=True) from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ServerFault(say("model.not_openai", url=url)) from None
+
+
+def _is_error(document: Any) -> bool:
+    return bool(document.get("error") or (document.get("detail") and "choices" not in document))
+
+
+def _content(content: Any) -> Iterator[Chunk]:
+    """Text, or a list of typed parts."""
+    if not isinstance(content, list):
+        if content:
+            yield str(content)
+        return
+    for part in content:
+        if not isinstance(part, dict):
+            yield from _content(part)
+        elif part.get("type", "text") in ("text", "output_text"):
+            yield from _content(part.get("text"))
+        elif thought := part.get("thinking") or part.get("reasoning"):
+            yield Thinking("".join(each for each in _content(thought) if isinstance(each, str)))

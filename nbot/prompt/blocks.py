@@ -3,15 +3,20 @@
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
+from nbot.cast.characters import Character
 from nbot.group.narrator import NarratorCharacter
 from nbot.group.prompt import relation_line, section
-from nbot.language.names import NARRATOR
+from nbot.language.names import NARRATOR, short_name
 from nbot.language.phrases import words
+from nbot.language.text import cut_at_sentence, one_line, sentences
 from nbot.prompt.request import ReplyRequest
+from nbot.prompt.stage import Stage
 from nbot.review.time_context import CONTINUOUS, format_real_time_prompt_context
 
-GIST_CHARS = 100
-RELATIONS_SHOWN = 5
+GIST_CHARS = 70
+QUOTED_CHARS = 160
+RELATIONS_SHOWN = 2
+_NO_QUOTES = str.maketrans("", "", '"“”「」')
 
 
 class Place(Enum):
@@ -66,10 +71,12 @@ def blocks_for(request: ReplyRequest, *, full_cards: bool) -> list[Block]:
 def _narrators_blocks(request: ReplyRequest) -> list[Block]:
     narrator = NarratorCharacter(request.language)
     where = narrator.build_scene_context(_present(request))
+    cue = narrator.build_narrate_prompt(request.occasion, where, "")
+    length = words(request.language, f"prompt.narration_{request.stage.config.reply_length}")
     return [
         _lore(request),
         _time(request),
-        Block("cue", narrator.build_narrate_prompt(request.occasion, where, ""), Place.LAST),
+        Block("cue", f"{cue} {length}", Place.LAST),
     ]
 
 
@@ -84,9 +91,6 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
     memories = section(language, "prompt.memories", remembered, name=member.name)
     feelings = section(language, "prompt.feelings", _relations(request), name=member.name)
     hints = "\n".join(words(language, f"prompt.hint_{hint}") for hint in context.hints)
-    # With everyone's card far above, a small model needs reminding which is its own.
-    gist = stage.gist(member, GIST_CHARS) if full_cards else ""
-    cue = words(language, "prompt.cue", name=member.name, gist=gist and f"{gist} ")
     return [
         *([] if full_cards else card),
         Block("instructions", member.system_prompt, Place.OWN),
@@ -97,8 +101,39 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
         Block("presence", _presence(request), Place.LAST, Priority.PRESENCE),
         Block("hints", hints, Place.LAST, Priority.HINTS),
         Block("last_word", member.post_history_instructions, Place.LAST),
-        Block("cue", cue, Place.LAST),
+        Block("cue", _cue(request, full_cards), Place.LAST),
     ]
+
+
+def _cue(request: ReplyRequest, full_cards: bool) -> str:
+    """A small model answers whatever stands last, and forgets which of the cards is its own."""
+    stage, language, line = request.stage, request.language, request.answering
+    member = stage.cast[request.speaker]
+    gist = _reminder(stage, member) if full_cards else ""
+    parts = [words(language, "prompt.cue_who", name=member.name, gist=gist).strip()]
+    name, length = member.short_name, words(language, f"prompt.length_{stage.config.reply_length}")
+    if line and line.speaker not in (member.id, NARRATOR):
+        other, quoted = short_name(line.name), one_line(_closing_words(line.text), QUOTED_CHARS)
+        parts.append(words(language, "prompt.cue_answer", name=other, text=quoted))
+        parts.append(words(language, "prompt.cue_write", name=name, other=other, length=length))
+    else:
+        parts.append(words(language, "prompt.cue_go_on", name=name, length=length))
+    return "\n".join([*parts, words(language, "prompt.cue_label", name=member.name)])
+
+
+def _reminder(stage: Stage, member: Character) -> str:
+    starts = (stage.gist(member, 2 * GIST_CHARS), one_line(member.personality[: 2 * GIST_CHARS]))
+    return " ".join(cut_at_sentence(start, GIST_CHARS) for start in starts if start)
+
+
+def _closing_words(text: str) -> str:
+    """The last sentences of a line that fit a quotation, which is where a question usually is."""
+    kept: list[str] = []
+    for sentence in reversed(sentences(text.translate(_NO_QUOTES))):
+        if kept and sum(map(len, kept)) + len(sentence) > QUOTED_CHARS:
+            break
+        kept.insert(0, sentence)
+    return " ".join(kept)
 
 
 def _present(request: ReplyRequest) -> list[str]:

@@ -4,6 +4,8 @@ A server re-reads a prompt from the first token that differs from the last one. 
 depends on the speaker comes after the transcript, in a tail that is kept small.
 """
 
+import math
+from collections.abc import Container
 from dataclasses import dataclass
 
 from nbot.group.prompt import section
@@ -16,6 +18,7 @@ from nbot.prompt.window import count_leaving, tokens_of, transcript_line
 
 TEMPLATE_TOKENS = 16
 CUE_TOKENS = 40
+THINKING_TOKENS = 2000
 _PLACES: dict[Layout, dict[str, tuple[Place, ...]]] = {
     "shared": {"system": (Place.SHARED,), "user": (Place.TRANSCRIPT, Place.OWN, Place.LAST)},
     "speaker_first": {"system": (Place.OWN, Place.SHARED), "user": (Place.TRANSCRIPT, Place.LAST)},
@@ -27,6 +30,8 @@ class Prompt:
     """The messages to send, with an account of their size and of what did not fit."""
 
     messages: list[dict[str, str]]
+    opening: list[dict[str, str]]
+    """The messages as far as the next prompt will start with them, whoever speaks."""
     max_tokens: int
     budget: int
     tokens: dict[str, int]
@@ -44,16 +49,18 @@ def check_budget(request: ReplyRequest) -> None:
     stage = request.stage
     needed = stage.essential_tokens.get(request.speaker, 0) + stage.reply_tokens + CUE_TOKENS
     needed += tokens_of(request.history[-1]) if request.history else 0
-    if needed > stage.config.token_budget:
-        raise ReplyError(say("model.over_budget", needed=needed, budget=stage.config.token_budget))
+    if needed > stage.budget:
+        raise ReplyError(say("model.over_budget", needed=needed, budget=stage.budget))
 
 
 def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
     sizing = sizing or request.sizing
     stage, history = request.stage, request.history
-    budget = min(stage.config.token_budget, sizing.context or stage.config.token_budget)
-    max_tokens = min(sizing.max_tokens or stage.reply_tokens, max(1, budget // 2))
-    room = (budget - max_tokens - TEMPLATE_TOKENS) / sizing.scale
+    context, scale = sizing.size or stage.size
+    budget = stage.config.budget_for(context)
+    wanted = sizing.max_tokens or stage.reply_tokens + (THINKING_TOKENS if sizing.thinks else 0)
+    reserved = min(wanted, max(1, budget // 2))
+    room = (budget - reserved - TEMPLATE_TOKENS) / scale
 
     def spare(blocks: list[Block]) -> float:
         return room - sum(estimate_tokens(block.text) for block in blocks)
@@ -68,8 +75,8 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
             blocks.remove(block)
             left_out.append(block.name)
     if spare(blocks) < newest:
-        needed = budget + round((newest - spare(blocks)) * sizing.scale)
-        key = "model.over_budget" if budget == stage.config.token_budget else "model.over_context"
+        needed = budget + round((newest - spare(blocks)) * scale)
+        key = "model.over_context" if budget == context else "model.over_budget"
         raise ReplyError(say(key, needed=needed, budget=budget))
     kept = history[count_leaving(history, stage, spare(blocks) - 4) :]
     if transcript := section(request.language, "prompt.transcript", map(transcript_line, kept)):
@@ -79,18 +86,26 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
         role: [block for place in places for block in blocks if block.place == place]
         for role, places in _PLACES[sizing.layout].items()
     }
+    tokens = {
+        block.name: round(estimate_tokens(block.text) * scale)
+        for placed in by_role.values()
+        for block in placed
+    }
+    # A limit that the user set is sent as it is, unless the model has no room for it.
+    free = (context or math.inf) - sum(tokens.values()) - TEMPLATE_TOKENS
     return Prompt(
-        messages=[
-            {"role": role, "content": "\n\n".join(block.text for block in placed)}
-            for role, placed in by_role.items()
-        ],
-        max_tokens=max_tokens,
+        messages=_messages(by_role, tuple(Place)),
+        opening=_messages(by_role, (Place.SHARED, Place.TRANSCRIPT)),
+        max_tokens=max(reserved, int(min(wanted, free * 0.9))) if sizing.max_tokens else reserved,
         budget=budget,
-        tokens={
-            block.name: round(estimate_tokens(block.text) * sizing.scale)
-            for placed in by_role.values()
-            for block in placed
-        },
+        tokens=tokens,
         left_out=left_out,
         dropped_messages=request.older_messages + len(history) - len(kept),
     )
+
+
+def _messages(by_role: dict[str, list[Block]], places: Container[Place]) -> list[dict[str, str]]:
+    return [
+        {"role": role, "content": "\n\n".join(b.text for b in blocks if b.place in places)}
+        for role, blocks in by_role.items()
+    ]

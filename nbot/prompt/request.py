@@ -8,6 +8,7 @@ from nbot.cast.characters import LoreEntry
 from nbot.language.phrases import Language
 from nbot.prompt.stage import Stage
 from nbot.story.nodes import Memory, Message
+from nbot.story.slots import ModelSize
 from nbot.world.situation import Occasion
 
 Layout = Literal["shared", "speaker_first"]
@@ -17,10 +18,11 @@ class Sizing(NamedTuple):
     """What is known of the model that a prompt is for."""
 
     layout: Layout = "shared"
-    scale: float = 1.0
-    """Its tokens for each one that we estimate."""
-    context: int | None = None
+    size: ModelSize | None = None
     max_tokens: int | None = None
+    """As the user set it."""
+    thinks: bool = False
+    """It needs room to think before it answers."""
 
 
 @dataclass(slots=True)

@@ -6,18 +6,21 @@ from functools import cached_property
 
 from nbot.cast.characters import Character, Persona
 from nbot.cast.macros import Scope, expand
-from nbot.group.models import GroupConfig
-from nbot.group.prompt import card_lines, cast_line, rules, section
+from nbot.group.prompt import card_lines, cast_line, section
 from nbot.language.names import Roster
 from nbot.language.phrases import Language, words
+from nbot.language.story_language import name_for_prompt
 from nbot.language.text import estimate_tokens, one_line
+from nbot.story.config import StoryConfig
 from nbot.story.scene import PlotNode
+from nbot.story.slots import ModelSize
 from nbot.story.state import StoryState
 
 FULL_CARDS_SHARE = 0.5
 SHORT_CARDS_SHARE = 0.25
 TAIL_TOKENS = 250
 _SHORT_CHARS = 140
+_SAMPLE_LETTERS = {"en": "a", "ru": "я"}
 PROSE_FIELDS = (
     "description",
     "personality",
@@ -35,45 +38,63 @@ class Stage:
 
     title: str
     language: Language
+    """Of the prompt's own words."""
+    story_language: str
     setting: str
     user: Persona | None
     cast: dict[str, Character]
     """Without lorebooks, which are each their owner's alone."""
     everyone: Roster
-    config: GroupConfig
+    config: StoryConfig
+    size: ModelSize
     plot_node: PlotNode | None
     next_plot_node: PlotNode | None
 
     @classmethod
-    def of(cls, state: StoryState, scope: Scope) -> "Stage":
+    def of(cls, state: StoryState, scope: Scope, size: ModelSize) -> "Stage":
         premise, coming = state.premise, state.coming_plot
         user = premise.user
         return cls(
             title=premise.title,
-            language=premise.language,
+            language=premise.phrase_language,
+            story_language=premise.language,
             setting=expand(premise.setting, scope),
             user=user and Persona(name=user.name, description=expand(user.description, scope)),
             cast={who: _filled(member, scope) for who, member in state.cast.items()},
             everyone=state.everyone,
             config=state.config,
+            size=size,
             plot_node=_filled_node(state.plot_node, scope),
             next_plot_node=_filled_node(coming[0], scope) if coming and state.plot_node else None,
         )
 
     @cached_property
+    def budget(self) -> int:
+        return self.config.budget_for(self.size.context)
+
+    @cached_property
     def reply_tokens(self) -> int:
         """Room for `max_chars_per_turn`, but no more than a quarter of the budget."""
-        sample = "字" if self.language == "zh" else "a"
+        sample = _SAMPLE_LETTERS.get(self.story_language.partition("-")[0], "é")
         wanted = estimate_tokens(sample * self.config.max_chars_per_turn) + 32
-        return max(1, min(wanted, self.config.token_budget // 4))
+        return max(1, min(wanted, self.budget // 4))
 
     @cached_property
     def rules(self) -> str:
-        return rules(
-            self.language,
-            cross_talk=self.config.allow_character_cross_talk,
-            max_chars=self.config.max_chars_per_turn,
-        )
+        named = name_for_prompt(self.story_language)
+        rules = [
+            words(self.language, "prompt.rule_own_lines"),
+            words(self.language, "prompt.rule_voice"),
+            words(self.language, "prompt.rule_form"),
+            words(
+                self.language,
+                "prompt.rule_language" if named else "prompt.rule_same_language",
+                name=named,
+            ),
+        ]
+        if self.config.allow_character_cross_talk:
+            rules.append(words(self.language, "prompt.rule_hand_over"))
+        return section(self.language, "prompt.rules", (f"- {rule}" for rule in rules))
 
     @cached_property
     def cards(self) -> dict[str, str]:
@@ -83,7 +104,7 @@ class Stage:
     @cached_property
     def voices(self) -> dict[str, str]:
         return {
-            who: words(self.language, "prompt.card_example_dialogues", text=samples)
+            who: words(self.language, "prompt.voice", name=member.short_name, text=samples)
             for who, member in self.cast.items()
             if (samples := "\n".join([*member.lines[:3], member.examples]).strip())
         }
@@ -96,7 +117,10 @@ class Stage:
 
     @property
     def budget_for_full_cards(self) -> int:
-        needed = estimate_tokens(self._whole_cards()) / FULL_CARDS_SHARE + self.reply_tokens
+        needed = (
+            estimate_tokens(self._whole_cards()) / FULL_CARDS_SHARE * self.size.scale
+            + self.reply_tokens
+        )
         return math.ceil(needed / 1000) * 1000
 
     def _whole_cards(self) -> str:
@@ -145,7 +169,8 @@ class Stage:
 
     @property
     def _prompt_tokens(self) -> int:
-        return self.config.token_budget - self.reply_tokens
+        """As we estimate tokens, which may differ from how the model counts them."""
+        return int((self.budget - self.reply_tokens) / self.size.scale)
 
     def gist(self, member: Character, width: int) -> str:
         """The start of a description, less any sample dialogue that the card keeps there."""

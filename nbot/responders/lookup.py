@@ -8,8 +8,7 @@ from pathlib import Path
 from nbot.language.errors import NbotError, refuse, unknown
 from nbot.language.names import NARRATOR, Roster
 from nbot.language.text import fold
-from nbot.models.model import Model
-from nbot.models.profile import STUB, ModelProfile
+from nbot.models.profile import LOCAL, STUB, ModelProfile
 from nbot.prompt.request import Sizing
 from nbot.responders.protocol import ModelResponder, Responder
 
@@ -18,6 +17,7 @@ ENTRY_POINT_GROUP = "nbot.responders"
 BUILT_IN = {
     STUB: "nbot.responders.stub:StubResponder",
     "openai": "nbot.responders.openai:OpenAIResponder",
+    LOCAL: "nbot.responders.openai:LocalResponder",
 }
 
 
@@ -51,6 +51,8 @@ class Voice:
 
     def __init__(self, profile: ModelProfile, responder: Responder | None = None) -> None:
         self.profile = profile
+        self.omits_think_opening = profile.wait_for_think_end
+        """Its template opens the thinking, so a reply may start in the middle of it."""
         self._responder = responder
         if profile.responder not in BUILT_IN and not responder:
             self._responder = load(profile)  # A wrong name is told at the start.
@@ -61,13 +63,19 @@ class Voice:
         return self._responder
 
     @property
-    def model(self) -> Model | None:
-        return self.responder.model if isinstance(self.responder, ModelResponder) else None
+    def with_model(self) -> ModelResponder | None:
+        """The responder, if it has a `Model` behind it."""
+        return self.responder if isinstance(self.responder, ModelResponder) else None
 
     @property
     def sizing(self) -> Sizing:
-        responder = self.responder
-        return responder.sizing if isinstance(responder, ModelResponder) else self.profile.sizing
+        return self.with_model.sizing if self.with_model else self.profile.sizing
+
+    def note_thinking(self, *, without_opening: bool) -> None:
+        """A model that has thought once will do so again."""
+        self.omits_think_opening |= without_opening
+        if responder := self.with_model:
+            responder.sizing = responder.sizing._replace(thinks=True)
 
     async def aclose(self) -> None:
         if close := getattr(self._responder, "aclose", None):
@@ -82,6 +90,10 @@ class Voices:
     ) -> None:
         self.default = default or Voice(ModelProfile(responder=STUB))
         self._own = dict(own or {})
+
+    @property
+    def has_model(self) -> bool:
+        return any(voice.profile.responder != STUB for voice in (self.default, *self._own.values()))
 
     def of(self, speaker: str, roster: Roster) -> Voice:
         for label, voice in self._own.items():

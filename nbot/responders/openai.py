@@ -1,20 +1,28 @@
-"""The responder that has a language model speak: it fits each prompt to what the model takes."""
+"""The responders that have a language model speak. They fit each prompt to what it can take."""
 
-from collections.abc import AsyncIterator
+import math
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
 from nbot.language.phrases import say
-from nbot.models.model import Chunk, Model, Remark, Usage
+from nbot.language.text import estimate_tokens
+from nbot.models.model import Chunk, Model, Reading, Remark, Usage
 from nbot.models.openai import ServerModel
 from nbot.models.profile import ModelProfile
 from nbot.models.server_faults import Overflow
 from nbot.prompt.builder import Prompt, build_prompt
 from nbot.prompt.request import ReplyRequest
+from nbot.prompt.window import transcript_line
 from nbot.responders.protocol import ModelResponder
+from nbot.story.slots import ModelSize
 
 SHRINKINGS = 4
 TRUNCATED_BELOW = 0.4
 """A server that reports less than this share of our estimate has probably cut the prompt."""
+SCALE_STEP = 0.05
+SCALE_SLACK = 0.15
+"""The scale comes down only by this much or more: each change can move the transcript's start."""
+SAMPLED_CHARS = 12_000
 
 
 class OpenAIResponder(ModelResponder):
@@ -22,7 +30,29 @@ class OpenAIResponder(ModelResponder):
 
     def __init__(self, profile: ModelProfile, model: Model | None = None) -> None:
         super().__init__(profile, model or ServerModel(profile))
-        self._advised = False
+        self._advised = self._counts_tokens = False
+
+    @property
+    def _size(self) -> ModelSize:
+        return self.sizing.size or ModelSize()
+
+    async def get_ready(self, request: ReplyRequest) -> AsyncGenerator[Chunk, None]:
+        async with aclosing(self.model.load()) as loading:
+            async for chunk in loading:
+                yield chunk
+        if not self.sizing.size:
+            self._resize(await self.model.context_size(), 1.0)
+        sample = _sample_of(request)
+        if counted := await self.model.count_tokens(sample):
+            self._counts_tokens = True
+            self._follow_count(counted / estimate_tokens(sample))
+
+    async def read_ahead(self, request: ReplyRequest) -> AsyncGenerator[Reading, None]:
+        opening = build_prompt(request, self.sizing).opening
+        async with aclosing(self.model.stream(opening, 1, request.seed)) as chunks:
+            async for chunk in chunks:
+                if isinstance(chunk, Reading):
+                    yield chunk
 
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
         stage, shared = request.stage, self.sizing.layout == "shared"
@@ -37,28 +67,57 @@ class OpenAIResponder(ModelResponder):
                     async for chunk in chunks:
                         started |= isinstance(chunk, str)
                         yield chunk
-                        if isinstance(chunk, Usage) and (remark := self._calibrate(prompt, chunk)):
+                        if isinstance(chunk, Usage) and (
+                            remark := self._check_usage(prompt, chunk)
+                        ):
                             yield remark
                 return
             except Overflow as overflow:
                 if started or not attempts_left:
                     raise
                 self._shrink(overflow, prompt)
-                yield Remark(say("model.shrinking", context=self.sizing.context))
+                yield Remark(say("model.shrinking", context=self._size.context))
 
     def _shrink(self, fault: Overflow, prompt: Prompt) -> None:
-        scale = self.sizing.scale * max(1.0, 1.05 * (fault.prompt_tokens or 0) / prompt.total)
+        known, old_scale = self._size
+        scale = old_scale * max(1.0, 1.05 * (fault.prompt_tokens or 0) / prompt.total)
         sent = prompt.total + prompt.max_tokens
-        context = fault.context or sent
-        if context >= sent and scale == self.sizing.scale:
-            context = sent * 2 // 3
-        self.sizing = self.sizing._replace(context=context, scale=scale)
+        context = fault.context or known or sent
+        if context >= sent and scale == old_scale:  # It should have fitted, and did not.
+            context, scale = (context, scale * 1.25) if known == context else (sent * 2 // 3, scale)
+        self._resize(context, scale)
 
-    def _calibrate(self, prompt: Prompt, usage: Usage) -> Remark | None:
+    def _check_usage(self, prompt: Prompt, usage: Usage) -> Remark | None:
+        context, scale = self._size
         ratio = usage.prompt_tokens / prompt.total
-        if usage.prompt_tokens and ratio < TRUNCATED_BELOW:
+        is_full = context is not None and usage.prompt_tokens >= context - 1
+        if is_full or (ratio > 1 and not self._counts_tokens):
+            self._follow_count(scale * ratio * (1.25 if is_full else 1))
+        if is_full or 0 < ratio < TRUNCATED_BELOW:
             return Remark(say("model.truncated", read=usage.prompt_tokens, sent=prompt.total))
-        # Only ever upwards: an estimate that wavered would move the start of the transcript.
-        if ratio > 1:
-            self.sizing = self.sizing._replace(scale=min(3.0, self.sizing.scale * ratio * 1.03))
         return None
+
+    def _follow_count(self, ratio: float) -> None:
+        context, scale = self._size
+        if not scale * (1 - SCALE_SLACK) < ratio <= scale:
+            self._resize(context, ratio + SCALE_STEP / 2)
+
+    def _resize(self, context: int | None, scale: float) -> None:
+        stepped = round(math.ceil(round(scale / SCALE_STEP, 6)) * SCALE_STEP, 2)
+        self.sizing = self.sizing._replace(size=ModelSize(context, min(5.0, max(0.2, stepped))))
+
+
+class LocalResponder(OpenAIResponder):
+    """Speaks through a GGUF file that nbot runs itself."""
+
+    def __init__(self, profile: ModelProfile) -> None:
+        from nbot.models.local import LocalModel
+
+        super().__init__(profile, LocalModel(profile))
+
+
+def _sample_of(request: ReplyRequest) -> str:
+    """Text like the prompt's, by which to compare the model's count of tokens with our estimate."""
+    stage = request.stage
+    cards = "\n".join([stage.scene, stage.rules, *stage.cards.values()])[: SAMPLED_CHARS // 2]
+    return cards + "\n".join(map(transcript_line, request.history[-40:]))[-SAMPLED_CHARS // 2 :]

@@ -8,18 +8,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nbot.group.narrator import NARRATOR_LABEL
-from nbot.language.names import NARRATOR, Roster
-from nbot.language.text import clean, cut_at_sentence, fold
+from nbot.language.names import Roster
+from nbot.language.text import clean, cut_at_sentence, fold, sentence_start, whole_sentences
+from nbot.review.copies import Copies
+from nbot.review.labels import could_become_label, split_label, without_reply_tag
+from nbot.review.marks import paired
 
 FINDINGS = ("spoke_for_others", "name_prefix", "repetition", "time_conflict")
 SHORTEST_REPEAT = 12
+SHORTEST_WORTH_KEEPING = 40
+"""With less than this before a copy, a reply is better made again."""
 
-_DECORATION = " \t*_[]【】#>-"
-_LABEL = re.compile(
-    r"([^:：()（）]{1,220})(?:[(（][^)）]{0,60}[)）][ *_]*)?[:：](?:\*\*|__)?[ \t]*"
-)
-_NARRATOR_NAMES = (NARRATOR, "旁白")
 _REUNION = re.compile(
     r"long time no see|it(?:'s| has) been (?:so long|ages|too long|days|weeks|months|years)"
     r"|haven't seen you in|好久不见|许久不见|好久没见|久违了"
@@ -32,6 +31,10 @@ class Correction(NamedTuple):
     findings: tuple[str, ...] = ()
     finished: bool = False
     """Nothing that follows could be kept, so generation can stop."""
+    cut: bool = False
+    """A limit on length ended it."""
+    copied: bool = False
+    """It is a copy from its start."""
 
 
 @dataclass(slots=True)
@@ -43,11 +46,18 @@ class SelfCorrection:
     max_chars: int = 800
     echo: str = ""
     """Words from the prompt's end, which a small model may copy before it speaks."""
+    copies: Copies | None = None
+    """Given for a model's reply, which ends where it starts to copy, and has its marks paired."""
+    answered: tuple[str, ...] = ()
+    """Those whom a model's reply need not call on with an @, since it is their answer."""
 
-    def correct(self, raw: str, *, complete: bool = True) -> Correction:
-        """What may be shown of `raw`. Until it is complete, a doubtful ending is held back."""
+    def correct(self, raw: str, *, complete: bool = True, broke_off: bool = False) -> Correction:
+        """What may be shown of `raw`. Until it is complete, a doubtful ending is held back.
+
+        `broke_off` says that the model ran out of tokens.
+        """
         lines = clean(raw).lstrip().split("\n")
-        if not complete and self._could_become_label(lines[-1]):
+        if not complete and self._is_doubtful(lines[-1]):
             lines.pop()
         kept: list[str] = []
         findings: dict[str, None] = {}
@@ -66,9 +76,29 @@ class SelfCorrection:
                 continue
             kept.append(rest)
         text = "\n".join(kept).strip()
-        if len(text) > self.max_chars:
-            text, finished = cut_at_sentence(text, self.max_chars), True
-        return Correction(text, tuple(findings), finished)
+        copied = False
+        if self.copies:
+            text = without_reply_tag(text, self.roster, self.answered)
+            text = self.copies.without_stale_gestures(text) or (text if complete else "")
+        if self.copies and (start := self.copies.start_in(text)) is not None:
+            findings["repetition"] = None
+            own = text[: sentence_start(text, start)].rstrip()
+            if not (copied := len(own) < SHORTEST_WORTH_KEEPING):
+                text, finished = own, True
+        if cut := len(text) > self.max_chars or (broke_off and not finished):
+            text, finished = self._cut(text), True
+        elif self.copies and (complete or finished) and len(paired(text)) <= self.max_chars:
+            text = paired(text)
+        return Correction(text, tuple(findings), finished, cut, copied)
+
+    def _cut(self, text: str) -> str:
+        """Whole sentences with their marks paired, within the limit."""
+        limit = self.max_chars
+        if len(text) <= limit:
+            text = whole_sentences(text)
+        while len(closed := paired(cut_at_sentence(text, limit))) > self.max_chars:
+            limit -= 1
+        return closed
 
     def check(
         self, text: str, earlier_lines: Sequence[str], real_time_context: Mapping[str, Any]
@@ -89,24 +119,16 @@ class SelfCorrection:
         while True:
             if self.echo and line.startswith(self.echo):
                 line = line[len(self.echo) :].lstrip()
-            if label := NARRATOR_LABEL.match(line):
-                named: str | None = NARRATOR
-            elif (":" in line or "：" in line) and (label := _LABEL.match(line)):
-                name = fold(label[1]).strip(_DECORATION)
-                named = NARRATOR if name in _NARRATOR_NAMES else self.roster.find(name)
-            else:
-                return owner, line
+            named, rest = split_label(line, self.roster)
             if named != self.speaker:
                 return named or owner, line
-            owner, line = named, line[label.end() :]
+            owner, line = named, rest
 
-    def _could_become_label(self, line: str) -> bool:
+    def _is_doubtful(self, line: str) -> bool:
         rest = self._split_label(line)[1]
-        if self.echo and self.echo.startswith(rest):
-            return True
-        start = fold(re.split("[(（]", rest[:300])[0]).strip(_DECORATION)
-        labels = (*self.roster.labels, *_NARRATOR_NAMES)
-        return len(rest) < 300 and any(label.startswith(start) for label in labels)
+        return (bool(self.echo) and self.echo.startswith(rest)) or could_become_label(
+            rest, self.roster
+        )
 
 
 def _repeats(text: str, earlier: Sequence[str]) -> bool:

@@ -76,9 +76,12 @@ class ThinkingFilter:
         self._held = text[doubtful:]
         self._read(text[:doubtful])
 
-    def finish(self) -> None:
+    def finish(self, *, broke_off: bool = False) -> None:
+        """If no thinking was ever closed, all of it was the answer, unless it broke off."""
         self._read(self._held)
-        self._held, self._may_be_thinking = "", False
+        self._held = ""
+        self._may_be_thinking &= broke_off
+        self.has_thought |= self._may_be_thinking
 
     def _read(self, text: str) -> None:
         position = 0
@@ -104,6 +107,12 @@ class ThinkingFilter:
             self._thinking = self._may_be_thinking = False
         elif not self._thinking:  # Before the first word, a marker only introduces the reply.
             self.ended = bool(self.spoken.strip())
+
+
+def lacks_opening(text: str) -> bool:
+    reading = ThinkingFilter()
+    reading.feed(text)
+    return reading.lacked_opening
 
 
 def without_thinking(text: str) -> str:

@@ -53,7 +53,7 @@ class Briefing:
         return ReplyRequest(
             speaker=speaker,
             name=state.name_of(speaker),
-            stage=self.runtime.stage(call.time),
+            stage=self.runtime.stage(call.time, sizing.size),
             history=heard,
             context=self.runtime.before_turn(
                 speaker, call.time, attendance.last_present(speaker), heard, recalled

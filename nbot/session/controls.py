@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nbot.language.clock import check_in_calendar
-from nbot.language.phrases import Phrase
+from nbot.language.phrases import Phrase, say
+from nbot.prompt.request import ReplyRequest
 from nbot.responders.lookup import Voices
 from nbot.session import window
 from nbot.session.briefing import Briefing, Call
@@ -18,6 +19,7 @@ from nbot.session.writer import Writer
 from nbot.story.nodes import Change, Memory
 from nbot.story.slots import Slot, Value
 from nbot.story.story import Story
+from nbot.world.situation import Choice, Occasion, Why
 
 
 class Controls:
@@ -46,7 +48,14 @@ class Controls:
 
         def make_reply(call: Call) -> Reply:
             voice = self.voices.of(call.choice.speaker, self.state.roster)
-            return Reply(call, self.story, self.briefing, voice, held)
+            return Reply(
+                call,
+                self.story,
+                self.briefing,
+                voice,
+                held,
+                sizes_story=voice is self.voices.default,
+            )
 
         self.writer.cancel_jobs()  # A reply never waits for one.
         lineup = lineup or Lineup(self.story)
@@ -57,6 +66,12 @@ class Controls:
         if self.stopped:
             self.turn.replies.stop()
         return self.turn
+
+    async def next_request(self, who: str) -> ReplyRequest:
+        """What `who` would be given if they spoke now."""
+        why = Why("forced", 1.0, say("why.forced"), occasion=Occasion.MANUAL)
+        sizing = self.voices.of(who, self.state.roster).sizing
+        return await self.briefing.request_for(Call(Choice(who, why), self.clock.now()), sizing)
 
     def stop(self) -> None:
         """End the entry as soon as possible. What a speaker had said is kept, marked partial."""

@@ -10,30 +10,35 @@ from nbot.inputs import limits
 from nbot.language.errors import NbotError
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import clean, one_line
-from nbot.models.model import Chunk, Remark, Thinking, Usage
+from nbot.models.model import Chunk, OutOfTokens, Remark, Thinking
 from nbot.review.self_correction import Correction, SelfCorrection
 from nbot.review.thinking import ThinkingFilter
 from nbot.session.events import Event, Events, Notice, Writing
 
-Result = TypeVar("Result")
-
-
 GROWTH_BETWEEN_CORRECTIONS = 1 / 200
 """Correcting reads the whole text, so a long one is corrected only when it has grown this much."""
+
+Result = TypeVar("Result")
 
 
 class Draft:
     """The text of one reply so far, and how it ended."""
 
-    def __init__(self, corrector: SelfCorrection, thinking: ThinkingFilter) -> None:
-        self.corrector, self.thinking = corrector, thinking
+    def __init__(self, corrector: SelfCorrection) -> None:
+        self.corrector = corrector
         self.stopped = False
         self.fault: Phrase | None = None
+        self._waiter: asyncio.Task[object] | None = None
+        self.begin(ThinkingFilter())
+
+    def begin(self, thinking: ThinkingFilter, *, may_copy: bool = True) -> None:
+        """Start an attempt. Unless it `may_copy`, it ends as soon as it is seen to be a copy."""
+        self.thinking, self._may_copy = thinking, may_copy
         self.result = Correction("")
+        self.ran_out_of_tokens = False
         self._pieces: list[str] = []
         self._thoughts: list[str] = []
         self._received = self._corrected_length = 0
-        self._waiter: asyncio.Task[object] | None = None
 
     @property
     def raw(self) -> str:
@@ -63,7 +68,7 @@ class Draft:
         finally:
             self._waiter = None
 
-    async def stream(self, start: Callable[[], AsyncIterator[Chunk]]) -> Events:
+    async def follow(self, start: Callable[[], AsyncIterator[Chunk]]) -> Events:
         """Whatever the responder raises becomes `fault`: a plug-in must not end the story."""
         try:
             chunks, task = aiter(start()), asyncio.current_task()
@@ -82,24 +87,40 @@ class Draft:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             self.fault = say("model.plugin_failed", detail=one_line(repr(error), 200), place=place)
-        if self.is_whole and not self.result.finished:
-            self.thinking.finish()
-        self.result = self.corrector.correct(self.thinking.spoken, complete=self.is_whole)
-        if self.is_whole and not self.result.text:
-            self.fault = say(self._why_empty())
+
+    def finish(self) -> None:
+        """The attempt's stream has ended, so nothing more need be held back."""
+        if self.result.finished:
+            return
+        broke_off = self.ran_out_of_tokens and not self.thinking.ended
+        if self.is_whole:
+            self.thinking.finish(broke_off=broke_off)
+        spoken = self.thinking.spoken
+        self.result = self.corrector.correct(spoken, complete=self.is_whole, broke_off=broke_off)
+
+    def why_empty(self) -> Phrase:
+        if "spoke_for_others" in self.result.findings:
+            return say("model.only_others")
+        if self.thinking.has_thought:
+            return say("model.only_thought")
+        return say("model.only_echo" if self.raw.strip() else "model.empty")
 
     def _take(self, chunk: Chunk) -> Event | None:
-        if isinstance(chunk, Usage):
-            return chunk
-        if isinstance(chunk, Remark):
-            return Notice(chunk.phrase)
-        if isinstance(chunk, Thinking):
-            self._thoughts.append(piece := chunk.text)
-            self.thinking.thought_apart()
-        else:
-            self._pieces.append(piece := chunk[: limits.RAW_REPLY_CHARS])
-            self.thinking.feed(piece)
-            self._correct()
+        match chunk:
+            case str():
+                self._pieces.append(piece := chunk[: limits.RAW_REPLY_CHARS])
+                self.thinking.feed(piece)
+                self._correct()
+            case Thinking(piece):
+                self._thoughts.append(piece)
+                self.thinking.thought_apart()
+            case OutOfTokens():
+                self.ran_out_of_tokens = True
+                return None
+            case Remark(phrase):
+                return Notice(phrase)
+            case _:
+                return chunk
         self._received += len(piece)
         return Writing(self.result.text, thinking=not self.result.text)
 
@@ -112,11 +133,5 @@ class Draft:
     @property
     def _has_enough(self) -> bool:
         too_long = self._received >= limits.RAW_REPLY_CHARS
-        return self.result.finished or self.thinking.ended or too_long
-
-    def _why_empty(self) -> str:
-        if "spoke_for_others" in self.result.findings:
-            return "model.only_others"
-        if self.thinking.has_thought:
-            return "model.only_thought"
-        return "model.only_echo" if self.raw.strip() else "model.empty"
+        is_copy = self.result.copied and not self._may_copy
+        return self.result.finished or self.thinking.ended or too_long or is_copy

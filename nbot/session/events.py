@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
 from nbot.language.phrases import Phrase
-from nbot.models.model import Usage
+from nbot.models.model import Loading, Reading, Usage
 from nbot.story.nodes import Node
 from nbot.world.situation import Choice
 
@@ -63,5 +63,17 @@ class Progress:
     total: int
 
 
-Event = Speaking | Writing | Usage | Saved | Moved | Notice | Failure | Report | Progress
+Event = (
+    Speaking
+    | Writing
+    | Usage
+    | Loading
+    | Reading
+    | Saved
+    | Moved
+    | Notice
+    | Failure
+    | Report
+    | Progress
+)
 Events = AsyncIterator[Event]

@@ -15,7 +15,8 @@ from nbot.inputs.validation import validated
 from nbot.language.clock import DAY, parse_time
 from nbot.language.errors import located, refuse
 from nbot.language.phrases import Phrase, say
-from nbot.language.text import detect_language, fold
+from nbot.language.story_language import guess_tag
+from nbot.language.text import fold
 from nbot.review.time_context import continuity_level
 from nbot.session.lines import role_of, turn_start
 from nbot.session.new_story import add_versions, with_root
@@ -90,7 +91,7 @@ def _scene(path: Path, chat: Chat, casting: Casting, options: Options) -> Scene:
     strategy = options.strategy or (group.strategy if group else DEFAULT_STRATEGY)
     fields = {
         "title": loose.text(chat.ours.get("title")) or (group.name if group else "") or path.stem,
-        "language": chat.ours.get("language") or detect_language(sample),
+        "language": chat.ours.get("language") or guess_tag(sample),
         "user": {"name": user} if user else options.settings.user,
         "config": {"speaker_strategy": known_strategy(strategy)},
         "cast": casting.cast,

@@ -105,7 +105,7 @@ def exchange_of(story: Story, message: Message, answering: Message | None) -> Ex
             "elapsed_seconds": message.elapsed_seconds,
         },
         plot_level=node.level if node else "normal",
-        language=state.premise.language,
+        language=state.premise.phrase_language,
     )
 
 

@@ -47,6 +47,9 @@ class Replies:
         lineup.arrange(choices)
         together = [choice for choice in choices if self._is_blind(choice)] if choices[1:] else []
         ready = {choice.speaker: self._reply(choice) for choice in together}
+        for reply in ready.values():
+            async for event in reply.get_ready():
+                yield event
         async with _all_at_once(list(ready.values())):
             while self._state.group.speaker_queue and not self._stopped:
                 choice = lineup.take_next()

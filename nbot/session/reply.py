@@ -1,20 +1,17 @@
 """One speaker's reply: asked for, streamed, reviewed, and saved with its effects."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 
 from nbot.language.errors import NbotError
 from nbot.language.names import NARRATOR
 from nbot.language.phrases import say
-from nbot.models.model import Chunk
-from nbot.prompt.builder import check_budget
 from nbot.prompt.request import ReplyRequest
 from nbot.responders.lookup import Voice
 from nbot.review.cues import read
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 from nbot.review.self_correction import SelfCorrection
-from nbot.review.thinking import ThinkingFilter
-from nbot.session import lines, window
+from nbot.session import attempts, lines, window
 from nbot.session.briefing import Briefing, Call
 from nbot.session.draft import Draft
 from nbot.session.events import Event, Events, Failure, Notice, Saved, Speaking
@@ -28,20 +25,28 @@ class Reply:
     """`deliver` does it all. A reply that fails is reported, and the turn goes on without it."""
 
     def __init__(
-        self, call: Call, story: Story, briefing: Briefing, voice: Voice, held: Mapping[str, float]
+        self,
+        call: Call,
+        story: Story,
+        briefing: Briefing,
+        voice: Voice,
+        held: Mapping[str, float],
+        *,
+        sizes_story: bool,
     ) -> None:
-        """`held` are relations that were set after an earlier version, and must stay so."""
+        """`held` are relations that were set after an earlier version, and must stay so.
+
+        Only the story's main voice `sizes_story`, so that two models do not pull it to and fro.
+        """
         self.call, self.voice = call, voice
         self.message: Message | None = None
         self._story, self._state, self._briefing = story, story.state, briefing
+        self._sizes_story = sizes_story
         self._speaker, self._held = call.choice.speaker, held
         self._pinned = pinned_replies.next_for(self._state, self._speaker)
-        self._draft = Draft(
-            SelfCorrection(
-                self._speaker, self._state.everyone, self._state.config.max_chars_per_turn
-            ),
-            ThinkingFilter(starts_thinking=voice.profile.wait_for_think_end),
-        )
+        max_chars = attempts.longest_reply(self._state.config.max_chars_per_turn, voice)
+        self._draft = Draft(SelfCorrection(self._speaker, self._state.everyone, max_chars))
+        self._is_ready = False
         self._ahead: asyncio.Queue[Event | None] | None = None
         self._request: ReplyRequest
 
@@ -55,8 +60,10 @@ class Reply:
             while event := await self._ahead.get():
                 yield event
         else:
+            async for event in self.get_ready():
+                yield event
             await self.prepare()
-            async for event in draft.stream(self._chunks):
+            async for event in self._write():
                 yield event
         if draft.result.text:
             async for event in self._save():
@@ -69,6 +76,20 @@ class Reply:
         if draft.fault:
             yield Failure(say("turn.failed", name=name, problem=draft.fault))
 
+    async def get_ready(self) -> Events:
+        """Load the model. The story's budget then follows what has been learnt of it."""
+        if self._is_ready or self._pinned or not (responder := self.voice.with_model):
+            return
+        self._is_ready = True
+        await self.prepare()
+        async for event in self._draft.follow(lambda: responder.get_ready(self._request)):
+            yield event
+        size = responder.sizing.size
+        if self._sizes_story and size and size != self._state[slots.MODEL_SIZE]:
+            changes = [self._state.change(slots.MODEL_SIZE, size)]
+            changes += await window.move_back(self._story, changes)
+            yield Saved(await self._story.record("command", self.call.time, changes=changes))
+
     async def prepare(self) -> None:
         self._request = await self._briefing.request_for(self.call, self.voice.sizing)
         self._draft.corrector.echo = self._request.context.real_time_context["roleplay_hint"]
@@ -80,7 +101,7 @@ class Reply:
         async def fill() -> None:
             try:
                 if not self._draft.stopped and await self._draft.unless_stopped(places.acquire()):
-                    async for event in self._draft.stream(self._chunks):
+                    async for event in self._write():
                         events.put_nowait(event)
                     places.release()
             finally:
@@ -88,11 +109,18 @@ class Reply:
 
         return asyncio.create_task(fill())
 
-    def _chunks(self) -> AsyncIterator[Chunk]:
+    async def _write(self) -> Events:
+        draft = self._draft
+        if not draft.is_whole:
+            return
         if self._pinned:
-            return _only(self._pinned)
-        check_budget(self._request)
-        return self.voice.responder.reply(self._request)
+            events = attempts.write_pinned(draft, self._pinned)
+        else:
+            events = attempts.write(draft, self.voice, self._request)
+        async for event in events:
+            yield event
+        if draft.is_whole and not draft.result.text:
+            draft.fault = draft.why_empty()
 
     async def _save(self) -> Events:
         story, draft, request = self._story, self._draft, self._request
@@ -110,7 +138,7 @@ class Reply:
             )
         if draft.is_whole:
             effects.changes.extend(self._housekeeping(message))
-            window.move_on(story, request.stage, effects)
+            window.move_on(story, self._briefing.runtime.stage(self.call.time), effects)
         node = await story.record(
             "message",
             self.call.time,
@@ -137,6 +165,7 @@ class Reply:
             else lines.listener_of(request.answering, self._speaker, state),
             private=self.call.private,
             partial=not draft.is_whole,
+            cut=draft.result.cut,
             raw="" if raw.strip() == text else raw,
             why=self.call.choice.why,
             continuity_level=gap["continuity_level"],
@@ -145,13 +174,15 @@ class Reply:
         )
 
     async def _model_judgement(self, exchange: Exchange) -> Judgement | None:
-        if not self.voice.profile.review or not (model := self.voice.model):
+        if not self.voice.profile.review or not (responder := self.voice.with_model):
             return None
         if self._draft.stopped:
             return None
         from nbot.review.model_review import judge
 
-        return await self._draft.unless_stopped(judge(exchange, self._state.everyone, model.ask))
+        return await self._draft.unless_stopped(
+            judge(exchange, self._state.everyone, responder.model.ask)
+        )
 
     def _housekeeping(self, message: Message) -> list[Change]:
         """Hints, a pinned reply and a plot node's narration are spent; new hints are noted."""
@@ -162,10 +193,6 @@ class Reply:
         if message.role == "character":
             gap = request.context.real_time_context
             found = self._draft.corrector.check(message.text, request.own_lines, gap)
-            hints = [*self._draft.result.findings, *found]
+            hints = dict.fromkeys([*self._draft.result.findings, *found])
             changes.append(state.change(slots.HINTS.of(self._speaker), tuple(hints)))
         return changes
-
-
-async def _only(text: str) -> AsyncIterator[str]:
-    yield text

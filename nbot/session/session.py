@@ -10,6 +10,7 @@ from nbot.session.commands import COMMANDS
 from nbot.session.commands.table import CommandTable, is_command
 from nbot.session.controls import Controls
 from nbot.session.events import Event, Events, Notice
+from nbot.session.idle import Idling
 from nbot.story.story import Story
 
 
@@ -18,6 +19,7 @@ class Session(Controls):
 
     def __init__(self, story: Story, voices: Voices | None = None) -> None:
         super().__init__(story, voices or Voices())
+        self.idling = Idling(self)
         self.commands = CommandTable(COMMANDS)
 
     def play(self, typed: str) -> AsyncGenerator[Event, None]:

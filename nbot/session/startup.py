@@ -15,7 +15,7 @@ from nbot.language.clock import SCRIPT_START, parse_time
 from nbot.language.errors import refuse, unknown
 from nbot.language.phrases import Language, Phrase, say
 from nbot.language.text import fold
-from nbot.models.profile import STUB, ModelProfile
+from nbot.models.profile import LOCAL, STUB, ModelProfile
 from nbot.responders.lookup import Voice, Voices
 from nbot.session.new_story import begin, with_root
 from nbot.session.session import Session
@@ -45,6 +45,7 @@ class Options:
     base_url: str = ""
     model: str = ""
     profile: str = ""
+    local: str = ""
     interactive: bool = False
     """The app follows the real clock and the chosen model; scripts follow neither."""
     settings: Settings = field(default_factory=Settings.model_construct)
@@ -99,6 +100,11 @@ def profile_for(options: Options) -> ModelProfile:
     wants_model = options.interactive or options.model or options.responder not in ("", STUB)
     profile = settings.profile_named(options.profile or (settings.profile if wants_model else STUB))
     fields = profile.model_dump()
+    if options.local:
+        if options.base_url or options.model or options.responder:
+            raise refuse("local.two_models")
+        kept = fields if profile.responder == LOCAL else {}
+        return validated(ModelProfile, kept | {"responder": LOCAL, "model": options.local})
     if options.base_url:
         fields = {"base_url": options.base_url, "api_key_env": API_KEY_VARIABLE}
     elif options.responder and options.responder != profile.responder:
@@ -114,11 +120,15 @@ def profile_for(options: Options) -> ModelProfile:
 
 def voices_for(options: Options, pace: float = 0) -> Voices:
     def voice(profile: ModelProfile) -> Voice:
+        if profile.responder == LOCAL and options.local:
+            from nbot.models.shelf import file_for
+
+            file_for(options.local)  # A wrong flag is refused before a story is begun.
         paced = {"extra": {"pace": pace, **profile.extra}} if profile.responder == STUB else {}
         return Voice(profile.model_copy(update=paced))
 
     settings = options.settings
-    by_flag = options.responder or options.base_url
+    by_flag = options.responder or options.base_url or options.local
     own = settings.speakers if (options.interactive or options.profile) and not by_flag else {}
     shared = {name: voice(settings.profile_named(name)) for name in set(own.values())}
     return Voices(voice(profile_for(options)), {who: shared[name] for who, name in own.items()})

@@ -1,14 +1,16 @@
 """Where the history that prompts quote begins. It moves seldom, to spare the server's cache."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from nbot.group.models import GroupConfig
 from nbot.memory import memories
 from nbot.prompt.stage import Stage
 from nbot.prompt.window import count_leaving, tokens_of
 from nbot.session.lines import Effects
 from nbot.story import slots
+from nbot.story.config import StoryConfig
 from nbot.story.nodes import Change
+from nbot.story.slots import ModelSize
 from nbot.story.story import LONGEST_WINDOW, Story
 
 
@@ -30,10 +32,12 @@ def move_on(story: Story, stage: Stage, effects: Effects) -> None:
 async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
     """If these changes raise the budget, history that had left fills half of the new room."""
     state = story.state
-    configs = [
-        GroupConfig.model_validate(c.new or {}) for c in changes if c.key == slots.CONFIG.key
-    ]
-    room = (configs[-1].token_budget - state.config.token_budget) / 2 if configs else 0
+    old: dict[str, Any] = {
+        slots.CONFIG.key: state.config,
+        slots.MODEL_SIZE.key: state[slots.MODEL_SIZE],
+    }
+    new = old | {c.key: slots.slot_for(c.key).read(c.new) for c in changes if c.key in old}
+    room = (_estimated_room(*new.values()) - _estimated_room(*old.values())) / 2
     start = old_start = state[slots.LEFT_PROMPT_UP_TO]
     if room <= 0 or not start:
         return []
@@ -48,3 +52,7 @@ async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
         state.change(slots.LEFT_PROMPT_UP_TO, start or None),
         state.change(slots.REMEMBERED_UP_TO, remembered),
     ]
+
+
+def _estimated_room(config: StoryConfig, size: ModelSize) -> float:
+    return config.budget_for(size.context) / size.scale

@@ -28,6 +28,10 @@ class Writer:
     def is_writing(self) -> bool:
         return self._lock.locked()
 
+    @property
+    def has_jobs(self) -> bool:
+        return bool(self._jobs)
+
     @asynccontextmanager
     async def entry(self, typed: str) -> AsyncIterator[None]:
         """Whatever is recorded inside is one step for undo."""

@@ -12,6 +12,7 @@ _OPTIONAL: dict[str, Any] = {
     "listener": "",
     "private": False,
     "partial": False,
+    "cut": False,
     "raw": "",
     "continuity_level": "",
     "elapsed_seconds": 0,

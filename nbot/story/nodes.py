@@ -28,6 +28,8 @@ class Message:
     """Whom it answers, or whom a whisper is for."""
     private: bool = False
     partial: bool = False
+    cut: bool = False
+    """A limit on length ended it."""
     raw: str = ""
     """What the responder really sent, when that differs."""
     why: Why | None = None

@@ -2,15 +2,16 @@
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from nbot.cast.characters import Character, LoreEntry, Name, Persona, Prose, Record
-from nbot.group.models import GroupConfig
 from nbot.inputs import limits
 from nbot.language.errors import located, refuse, unknown
 from nbot.language.names import USER
 from nbot.language.phrases import Language
+from nbot.language.story_language import checked_tag, phrase_language
 from nbot.language.text import fold
+from nbot.story.config import StoryConfig
 
 PlotLevel = Literal["normal", "important", "turning_point", "ending"]
 PLOT_LEVELS: tuple[str, ...] = get_args(PlotLevel)
@@ -53,16 +54,21 @@ class Feeling(Record):
 
 class Premise(Record):
     title: Prose = ""
-    language: Language = "en"
+    language: Annotated[str, AfterValidator(checked_tag)] = "en"
     setting: Prose = ""
     opening: Prose = ""
     narrator: Prose | None = None
     user: Persona | None = None
 
+    @property
+    def phrase_language(self) -> Language:
+        """The language of the prompt's own words, and of the stub."""
+        return phrase_language(self.language)
+
 
 class Scene(Premise):
-    config: GroupConfig = Field(
-        default_factory=lambda: GroupConfig.from_dict({"speaker_strategy": DEFAULT_STRATEGY})
+    config: StoryConfig = Field(
+        default_factory=lambda: StoryConfig.from_dict({"speaker_strategy": DEFAULT_STRATEGY})
     )
     cast: tuple[Character, ...] = Field((), max_length=limits.CAST)
     relations: tuple[Relation, ...] = ()

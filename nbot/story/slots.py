@@ -10,9 +10,10 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from nbot.cast.characters import Character, LoreEntry
-from nbot.group.models import DIMENSIONS, GroupConfig, clamp, relation_key
+from nbot.group.models import DIMENSIONS, clamp, relation_key
 from nbot.language.clock import DAY, check_in_calendar
 from nbot.story.checks import checked, texts
+from nbot.story.config import StoryConfig
 from nbot.story.scene import PlotNode, Premise
 
 Value = TypeVar("Value")
@@ -49,6 +50,14 @@ class Attendance(NamedTuple):
 
     def last_present(self, who: str) -> int | None:
         return self.missed.get(who, self.time)
+
+
+class ModelSize(NamedTuple):
+    """What was last learnt of the story's model. It decides how much history prompts keep."""
+
+    context: int | None = None
+    scale: float = 1.0
+    """Its tokens for each one that we estimate."""
 
 
 def _number(stored: Any) -> int:
@@ -92,6 +101,13 @@ def _attendance(stored: Any) -> Attendance:
     return Attendance(time, missed)
 
 
+def _model_size(stored: Any) -> ModelSize:
+    context, scale = stored or ModelSize()
+    if _number(context) < 0 or not 0.1 <= _amount(scale) <= 10:
+        raise ValueError("impossible size")
+    return ModelSize(context, scale)
+
+
 def _card(stored: Any) -> Character | None:
     return Character.model_validate(stored) if stored else None
 
@@ -106,13 +122,14 @@ def _slot(key: str, read: Callable[[Any], Value], *, is_set_up: bool = False) ->
 
 # The set-up.
 PREMISE = _slot("premise", lambda stored: Premise.model_validate(stored or {}), is_set_up=True)
-CONFIG = _slot("config", lambda stored: GroupConfig.model_validate(stored or {}), is_set_up=True)
+CONFIG = _slot("config", lambda stored: StoryConfig.from_stored(stored or {}), is_set_up=True)
 CAST = _slot("cast", texts, is_set_up=True)
 CARD = _slot("card", _card, is_set_up=True)
 LORE: Slot[tuple[LoreEntry, ...]] = _slot("lore", _rows(LoreEntry), is_set_up=True)
 PLOT: Slot[tuple[PlotNode, ...]] = _slot("plot", _rows(PlotNode), is_set_up=True)
 SEED = _slot("seed", _number, is_set_up=True)
 UTC_OFFSET = _slot("utc_offset", _utc_offset, is_set_up=True)
+MODEL_SIZE = _slot("model_size", _model_size, is_set_up=True)
 SCENE_TEXT = _slot("source", _text)
 
 # Where the story stands.

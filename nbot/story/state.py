@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from nbot.cast.characters import Character
-from nbot.group.models import GroupConfig, GroupConversation, InterCharacterRelation, clamp
+from nbot.group.models import GroupConversation, InterCharacterRelation, clamp
 from nbot.language.names import NARRATOR, USER, Named, Roster, roster_of
 from nbot.language.phrases import Phrase, words
 from nbot.story import slots
+from nbot.story.config import StoryConfig
 from nbot.story.nodes import Change
 from nbot.story.scene import PlotNode, Premise
 from nbot.story.slots import Attendance, Clock, Slot, Value, split_slot
@@ -87,8 +88,8 @@ class StoryState:
             vars(self).pop(name, None)
 
     @property
-    def config(self) -> GroupConfig:
-        return self.group.config
+    def config(self) -> StoryConfig:
+        return self[slots.CONFIG]
 
     @property
     def premise(self) -> Premise:
@@ -113,7 +114,7 @@ class StoryState:
     @property
     def user_name(self) -> str:
         user = self.premise.user
-        return user.name if user else words(self.premise.language, "story.guest")
+        return user.name if user else words(self.premise.phrase_language, "story.guest")
 
     @property
     def plot_node(self) -> PlotNode | None:
@@ -154,7 +155,7 @@ class StoryState:
 
     def name_of(self, who: str) -> str:
         if who == NARRATOR:
-            return words(self.premise.language, "story.narrator")
+            return words(self.premise.phrase_language, "story.narrator")
         return self.everyone.names.get(who, who)
 
     def relation(self, a: str, b: str, dimension: str) -> float:

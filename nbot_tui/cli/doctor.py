@@ -11,7 +11,8 @@ from nbot.formats.settings import settings_path
 from nbot.inputs import folders
 from nbot.language.errors import NbotError
 from nbot.language.phrases import Language, Phrase, say, verbatim
-from nbot.models.profile import STUB, ModelProfile
+from nbot.models.profile import LOCAL, STUB, ModelProfile
+from nbot.models.runtime import runtime_name
 from nbot.responders.lookup import installed, load
 from nbot.session.startup import profile_for
 from nbot_tui.cli.flags import options_from
@@ -40,9 +41,11 @@ def doctor(arguments: Namespace) -> int:
     for problem in problems.values():
         report(problem, good=False)
     report(say("cli.doctor_responders", names=sorted(installed())))
+    if runtime_name():
+        report(say("cli.doctor_runtime", name=runtime_name(), path=str(folders.models_folder())))
     options = options_from(arguments, interactive=True)
     profiles = [profile_for(options)]
-    if not (options.base_url or options.responder):
+    if not (options.base_url or options.responder or options.local):
         profiles += map(
             options.settings.profile_named, sorted(set(options.settings.speakers.values()))
         )
@@ -62,11 +65,13 @@ def _is_writable(folder: Path) -> bool:
 def _check(profile: ModelProfile) -> Phrase:
     if profile.responder == STUB:
         return say("cli.doctor_stub")
-    if profile.responder != "openai":
+    if profile.responder not in ("openai", LOCAL):
         load(profile)
         return say("cli.doctor_plugin", name=profile.responder)
     from nbot.models.probe import try_model
 
     return say(
-        "general.at", place=profile.base_url, problem=run_until_interrupted(try_model(profile))
+        "general.at",
+        place=profile.base_url or runtime_name(),
+        problem=run_until_interrupted(try_model(profile)),
     )

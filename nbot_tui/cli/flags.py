@@ -17,6 +17,7 @@ _FLAGS = (
     "base_url",
     "model",
     "profile",
+    "local",
 )
 
 

@@ -18,7 +18,7 @@ from nbot_tui.cli.translation import argparse_in
 
 EXPORT_FORMATS = "jsonl md fountain html csv relations sillytavern script scene".split()  # noqa: SIM905
 _STORY = ("--save", "--seed", "--now", "--strategy", "--group")
-_MODEL = ("--responder", "--base-url", "--model", "--profile")
+_MODEL = ("--local", "--responder", "--base-url", "--model", "--profile")
 # Each command's handler and arguments.
 _COMMANDS = {
     "play": ("play:play", "files", *_STORY, *_MODEL, "--theme"),
@@ -48,10 +48,16 @@ _COMMANDS = {
         *_STORY,
         *_MODEL,
     ),
+    "models": ("models:models", "action", "name", "--json"),
     "doctor": ("doctor:doctor", *_MODEL),
     "completion": ("parser:completion", "shell"),
 }
-_OWN_HELP = {("import", "files"): "import_files", ("simulate", "--save"): "save_run"}
+_OWN_HELP = {
+    ("models", "action"): "models_action",
+    ("models", "name"): "models_name",
+    ("import", "files"): "import_files",
+    ("simulate", "--save"): "save_run",
+}
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 
@@ -136,7 +142,7 @@ def _parsers(
             flags = ["-o", each] if each == "--output" else [each]
             options = _options(name, each)
             action = command.add_argument(*flags, help=about, **options)
-            if options.get("type") is Path or action.metavar in ("FILE", "SCRIPT"):
+            if options.get("type") is Path or action.metavar in ("FILE", "SCRIPT", "MODEL"):
                 vars(action)["complete"] = _FILES
             if action.metavar in catalogue("argparse"):
                 action.metavar = words(language, f"argparse.{action.metavar}")
@@ -158,6 +164,9 @@ def _options(command: str, name: str) -> dict[str, Any]:
         "--seed": {"type": int, "metavar": "N"},
         "--now": {"metavar": "ISO_TIME"},
         "--strategy": {"action": repeats, "metavar": "NAME"},
+        "action": {"nargs": "?", "type": str.lower, "choices": ("list", "get", "remove")},
+        "name": {"nargs": "?", "metavar": "NAME"},
+        "--local": {"metavar": "MODEL"},
         "--base-url": {"metavar": "URL"},
         "--json": {"action": "store_true"},
         "--screenshot": {"type": Path, "metavar": "OUT.svg"},

@@ -22,7 +22,7 @@ STRATEGY: Mapping[Any, Phrase] = {name: say(f"rule.{name}") for name in STRATEGI
 class Field(NamedTuple):
     name: str
     value: Any = ""
-    kind: Literal["line", "text"] | Mapping[Any, Phrase] = "line"
+    kind: Literal["line", "text", "secret"] | Mapping[Any, Phrase] = "line"
     """A mapping makes it a choice."""
     label: Phrase | None = None
     example: str = ""
@@ -35,6 +35,10 @@ class _Choice(Select[Any]):
         Binding("down", "screen.neighbour(1)", show=False),
         Binding("up", "screen.neighbour(-1)", show=False),
     ]
+
+
+class _Fields(VerticalScroll, inherit_bindings=False, can_focus=False):
+    """It follows the focus, so that the arrows move between fields even in a long form."""
 
 
 class Form(Dialog):
@@ -56,7 +60,7 @@ class Form(Dialog):
         self.entries: dict[str, Input | TextArea | _Choice] = {}
 
     def body(self) -> ComposeResult:
-        with VerticalScroll(id="fields", can_focus=False):
+        with _Fields(id="fields"):
             for field in self._fields:
                 self.entries[field.name] = entry = self._entry(field).add_class("entry")
                 with Horizontal(classes="field tall" if field.kind == "text" else "field"):
@@ -84,7 +88,13 @@ class Form(Dialog):
             entry = TextArea(clean(text), compact=True, highlight_cursor_line=False)
             entry.move_cursor(entry.document.end)
         else:
-            entry = Input(clean(text), field.example, compact=True, max_length=limits.MESSAGE_CHARS)
+            entry = Input(
+                clean(text),
+                field.example,
+                password=field.kind == "secret",
+                compact=True,
+                max_length=limits.MESSAGE_CHARS,
+            )
         entry.cursor_blink = False
         return entry
 

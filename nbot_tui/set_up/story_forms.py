@@ -5,12 +5,12 @@ from typing import Any
 
 from nbot.cast.characters import Character, Persona
 from nbot.formats.cards import id_for, with_unique_id
-from nbot.group.models import GroupConfig
 from nbot.inputs.validation import validated
 from nbot.language.errors import unknown
 from nbot.language.names import roster_of
-from nbot.language.phrases import LANGUAGES, Phrase, say, verbatim
+from nbot.language.phrases import Phrase, say, verbatim
 from nbot.language.text import slug
+from nbot.story.config import REPLY_LENGTHS, StoryConfig
 from nbot.story.scene import PLOT_LEVELS, PlotNode, Scene
 from nbot_tui.frame.form import STRATEGY, SWITCH, Field, Form, Values
 
@@ -33,9 +33,7 @@ def _form(
 def premise_form(scene: Scene, keep: Keep) -> Form:
     fields = [
         Field("title", scene.title),
-        Field(
-            "language", scene.language, {each: say(f"form.language_{each}") for each in LANGUAGES}
-        ),
+        Field("language", scene.language, example="en, zh, ru, ja…"),
         Field("setting", scene.setting, "text"),
         Field("opening", scene.opening, "text"),
     ]
@@ -68,18 +66,19 @@ def persona_form(scene: Scene, keep: Keep) -> Form:
 
 def config_form(scene: Scene, keep: Keep) -> Form:
     modes = {mode: say(f"form.mode_{mode}") for mode in ("async", "sequential")}
-    choices = {"speaker_strategy": STRATEGY, "round_robin_mode": modes}
+    lengths = {length: say(f"form.length_{length}") for length in REPLY_LENGTHS}
+    choices = {"speaker_strategy": STRATEGY, "round_robin_mode": modes, "reply_length": lengths}
     fields = [
         Field(name, value, choices.get(name) or (SWITCH if isinstance(value, bool) else "line"))
         for name, value in scene.config
     ]
-    return _form(
-        say("report.config"),
-        fields,
-        scene,
-        keep,
-        lambda values: {"config": validated(GroupConfig, values)},
-    )
+
+    def changes(values: Values) -> dict[str, Any]:
+        if values["token_budget"] != str(scene.config.token_budget):
+            values["auto_budget"] = False
+        return {"config": validated(StoryConfig, values)}
+
+    return _form(say("report.config"), fields, scene, keep, changes)
 
 
 def character_form(scene: Scene, keep: Keep, member: Character | None = None) -> Form:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import estimate_tokens, one_line
-from nbot.models.model import Usage
+from nbot.models.model import Loading, Reading, Usage
 from nbot.session.events import Event, Progress, Speaking, Writing
 
 _SHORTEST_MEASURE = 0.3
@@ -13,6 +13,8 @@ _SHORTEST_MEASURE = 0.3
 
 @dataclass
 class Activity:
+    """Follows a session's events, for the line above the composer."""
+
     name: str = ""
     progress: Progress | None = None
     usage: Usage | None = None
@@ -20,6 +22,7 @@ class Activity:
     _asked: float = 0
     _first_word: float = 0
     _thinking: bool = False
+    _preparing: Loading | Reading | None = None
 
     def note(self, event: Event) -> None:
         now = time.monotonic()
@@ -28,8 +31,11 @@ class Activity:
                 self.progress = event
             case Speaking():
                 self.name, self._asked, self._first_word, self._thinking = event.name, now, 0, False
+                self.speed, self._preparing = 0, None
+            case Loading() | Reading():
+                self._preparing = event
             case Writing(text, thinking):
-                self._thinking = thinking
+                self._thinking, self._preparing = thinking, None
                 if text:
                     self._first_word = self._first_word or now
                     self._measure(estimate_tokens(text), now)
@@ -41,10 +47,23 @@ class Activity:
         if self._first_word and now - self._first_word > _SHORTEST_MEASURE:
             self.speed = tokens / (now - self._first_word)
 
+    def _before_the_first_word(self) -> Phrase:
+        seconds = int(time.monotonic() - self._asked)
+        match self._preparing:
+            case Loading():
+                return say("app.loading", seconds=seconds)
+            case Reading(done, total) if done < total:
+                return say("app.reading", name=self.name, done=done, total=total, seconds=seconds)
+        return say(
+            "app.thinking" if self._thinking else "app.waiting", name=self.name, seconds=seconds
+        )
+
     def end(self) -> None:
         self.name, self.progress = "", None
 
-    def phrases(self, waiting: list[str], *, with_speed: bool) -> list[Phrase]:
+    def phrases(
+        self, waiting: list[str], idling: Loading | Reading | None, *, with_speed: bool
+    ) -> list[Phrase]:
         found = []
         if self.progress and self.progress.total > 1:
             found.append(
@@ -53,8 +72,11 @@ class Activity:
         if self.name and self._first_word:
             found.append(say("app.speaking", name=self.name))
         elif self.name:
-            key = "app.thinking" if self._thinking else "app.waiting"
-            found.append(say(key, name=self.name, seconds=int(time.monotonic() - self._asked)))
+            found.append(self._before_the_first_word())
+        elif isinstance(idling, Loading):
+            return [say("app.loading_ahead")]
+        elif idling:
+            return [say("app.reading_ahead", done=idling.done, total=idling.total)]
         if waiting and self.name:
             key = "app.queued_many" if waiting[1:] else "app.queued"
             found.append(say(key, count=len(waiting), text=one_line(waiting[0][:200], 20)))

@@ -79,7 +79,7 @@ class StoryScreen(Hosted, Screen[None]):
 
     async def on_mount(self) -> None:
         self.director.audience = self
-        self._ticker = self.set_interval(1, self._show_activity, pause=True)
+        self._ticker = self.set_interval(1, self._tick, pause=True)
         self.set_interval(30, self._time.refresh)
         await self.load_story()
 
@@ -105,6 +105,17 @@ class StoryScreen(Hosted, Screen[None]):
         while workspace.notices:
             self.notices.tell(workspace.notices.pop(0))
         await self.redraw()
+        self._use_idle_time()
+
+    def _use_idle_time(self) -> None:
+        if self.host.workspace.options.interactive and not self.director.waiting:
+            self.session.idling.start()
+            self._ticker.resume()
+
+    def _tick(self) -> None:
+        self._show_activity()
+        if not self.director.busy and not self.session.writer.has_jobs:
+            self._ticker.pause()  # Idle, the app draws nothing.
 
     async def redraw(self) -> None:
         self.host.apply_theme()
@@ -159,11 +170,11 @@ class StoryScreen(Hosted, Screen[None]):
     async def end_entry(self) -> None:
         self._activity.end()
         if self.is_attached:
-            self._ticker.pause()
             await self.transcript.show_live(None)
             await (self.redraw() if self.host.apply_theme() else self._show_state())
             self._note_draft()
             self.call_later(self.refresh_bindings)
+            self._use_idle_time()
 
     def refuse_entry(self, problem: Phrase, unsent: list[str]) -> None:
         self.notices.tell(problem, error=True)
@@ -191,6 +202,8 @@ class StoryScreen(Hosted, Screen[None]):
         room = max(12, (self._frame.size.width or 200) - voice.cell_length - 4)
         title = fitted(self.state.premise.title or "nbot", room).rstrip()
         self._frame.border_title = plain(title, "bold $foreground") + voice
+        has_model = self.session.voices.has_model
+        self.composer.border_subtitle = None if has_model else self.presenter.say("app.get_a_voice")
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_title)
@@ -200,7 +213,9 @@ class StoryScreen(Hosted, Screen[None]):
         text = " · ".join(
             map(
                 self.presenter.words,
-                self._activity.phrases(self.director.waiting, with_speed=is_model),
+                self._activity.phrases(
+                    self.director.waiting, self.session.idling.status, with_speed=is_model
+                ),
             )
         )
         if text != self._activity_text:

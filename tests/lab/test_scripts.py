@@ -52,6 +52,7 @@ def test_the_json_lines_have_their_promised_fields(nbot, write):
         "heard_by": ["ann", "bob", "cy"],
         "private": False,
         "partial": False,
+        "cut": False,
     }
     assert list(relations[0]) == ["type", "between", "dimension", "old", "new", "reason"]
     assert (state["turn_count"], state["cast"]) == (1, ["ann", "bob", "cy"])

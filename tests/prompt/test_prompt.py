@@ -6,7 +6,7 @@ import pytest
 from nbot.language.text import estimate_tokens
 from nbot.prompt.builder import build_prompt
 from nbot.prompt.request import Sizing
-from nbot.session.commands.explaining import next_request
+from nbot.story.slots import ModelSize
 from tests.support.table import Recording, scene_with
 
 TALL = """
@@ -60,7 +60,9 @@ async def test_every_request_fits_the_budget_and_most_extend_the_last(seat, scen
     assert recording.requests[-1].older_messages
 
 
-@pytest.mark.parametrize("sizing", [Sizing(), Sizing(scale=1.2), Sizing(context=2500)])
+@pytest.mark.parametrize(
+    "sizing", [Sizing(), Sizing(size=ModelSize(scale=1.2)), Sizing(size=ModelSize(2500))]
+)
 async def test_history_leaves_in_large_steps_whatever_room_the_server_has(seat, sizing):
     table = await seat(files=["lantern-inn"])
     recording = table.voiced_by(Recording())
@@ -82,7 +84,7 @@ async def test_history_leaves_in_steps_under_a_budget_that_it_never_fills(seat, 
 
 
 async def test_speaker_first_puts_the_card_before_everything(seat):
-    request = await next_request((await seat(TALL)).session, "bob")
+    request = await (await seat(TALL)).session.next_request("bob")
     assert sent(request, layout="speaker_first").startswith("## Bob")
 
 
@@ -106,7 +108,7 @@ async def test_the_card_the_rules_and_the_newest_message_always_stay(seat):
 async def test_a_fact_that_left_the_prompt_is_recalled_by_relevance(seat, fact, question, word):
     table = await seat(scene_with("Ann", "Bob", token_budget=1500))
     await table.play(fact, "/go 120", f"/as bob {question}")
-    request = await next_request(table.session, "ann")
+    request = await table.session.next_request("ann")
     assert all(fact != message.text for message in request.history)
     assert word in sent(request)
 
@@ -116,7 +118,7 @@ async def test_a_larger_budget_brings_history_back_and_undo_takes_it_away(seat):
     await table.play("My sister keeps bees in Zanzibar.", "/go 120")
 
     async def oldest_quoted():
-        return (await next_request(table.session, "ann")).history[0].number
+        return (await table.session.next_request("ann")).history[0].number
 
     narrow = await oldest_quoted()
     await table.play("/set token_budget 2500")
@@ -131,7 +133,7 @@ async def test_a_line_that_leaves_the_prompt_twice_is_remembered_once(seat):
     table = await seat(scene_with("Ann", "Bob", token_budget=1500))
     await table.play("My sister keeps bees in Zanzibar.", "/go 120")
     await table.play("/set token_budget 30000", "/set token_budget 1500", "/go 2")
-    assert (await next_request(table.session, "ann")).older_messages
+    assert (await table.session.next_request("ann")).older_messages
     fact = "said “My sister keeps bees in Zanzibar.”"
     assert sum(memory.text.endswith(fact) for memory in await table.story.store.memories()) == 1
 
@@ -147,4 +149,4 @@ async def test_the_prompt_is_in_the_storys_language(seat):
 async def test_the_cue_reminds_the_speaker_who_they_are_and_ends_on_their_name(seat):
     prompt = await (await seat(files=["lantern-inn"])).prompt("mara")
     assert prompt.rpartition("\n\n")[2].startswith("You are Mara Quill. The ferry's owner")
-    assert prompt.endswith("nothing else.\nMara Quill:")
+    assert prompt.endswith("Under 35 words.\nMara Quill:")

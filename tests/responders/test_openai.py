@@ -7,23 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from nbot.models import openai
 from nbot.models.model import Usage
-from nbot.models.profile import ModelProfile
-from nbot.responders.lookup import Voice, Voices
 from tests.support.model_server import DONE, HANG, Answer, delta, event, refusing, saying
-
-
-@pytest.fixture
-def connect(table, server, monkeypatch):
-    monkeypatch.setattr(openai, "FIRST_BACKOFF_SECONDS", 0.01)
-
-    def connected(*answers, **profile):
-        server.answers = list(answers)
-        table.session.voices = Voices(Voice(ModelProfile(**{"base_url": server.url, **profile})))
-        return table
-
-    return connected
 
 
 async def test_a_stream_as_real_servers_send_it(connect, server):

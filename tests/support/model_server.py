@@ -31,6 +31,14 @@ def saying(*chunks):
     return Answer([delta(), *map(delta, chunks), DONE])
 
 
+def answering(document, status=200):
+    return Answer([json.dumps(document)], status, {"Content-Type": "application/json"})
+
+
+def ending(reason, *chunks):
+    return Answer([*map(delta, chunks), event({"choices": [{"finish_reason": reason}]}), DONE])
+
+
 def refusing(status, message="no", headers=None, **fields):
     body = json.dumps({"error": {"message": message, **fields}})
     return Answer([body], status, {"Content-Type": "application/json", **(headers or {})})
@@ -43,6 +51,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.models = ["tiny"]
+        self.listed, self.routes = {}, {}
+        """More fields for each listed model; and functions from a body to a document, by path."""
         self.answers = []
         self.otherwise = lambda body: saying("Hello ", "there.")
         self.requests, self.keys, self.contacts = [], [], 0
@@ -57,6 +67,13 @@ class ModelServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def imitate_llama_cpp(self, context=4096, chars_a_token=4):
+        self.listed = {"owned_by": "llamacpp"}
+        self.routes["/props"] = lambda _: {"default_generation_settings": {"n_ctx": context}}
+        self.routes["/tokenize"] = lambda body: {
+            "tokens": [0] * int(len(body["content"]) / chars_a_token)
+        }
+
     @property
     def prompts(self):
         return ["\n".join(m["content"] for m in body["messages"]) for body in self.requests]
@@ -66,12 +83,22 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        listing = {"data": [{"id": name} for name in self.server.models], "models": []}
-        self._send(Answer([json.dumps(listing)], headers={"Content-Type": "application/json"}))
+        if self.path == "/v1/models":
+            listed = [{"id": name, **self.server.listed} for name in self.server.models]
+            self._send(answering({"data": listed, "models": []}))
+        else:
+            self._send_route(None)
+
+    def _send_route(self, body):
+        route = self.server.routes.get(self.path)
+        self._send(answering(route(body)) if route else refusing(404))
 
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not self.path.endswith("/chat/completions"):
+            self._send_route(body)
+            return
         server.requests.append(body)
         server.keys.append(self.headers["Authorization"])
         self._send(server.answers.pop(0) if server.answers else server.otherwise(body))

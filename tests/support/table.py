@@ -7,7 +7,6 @@ from nbot.lab.exporting import export
 from nbot.models.profile import ModelProfile
 from nbot.responders.lookup import Voice, Voices
 from nbot.responders.stub import StubResponder
-from nbot.session.commands.explaining import next_request
 from nbot.session.events import Failure, Notice, Report, Saved
 
 
@@ -86,7 +85,7 @@ class Table:
         return await self.story.store.memories()
 
     async def prompt(self, who):
-        request = await next_request(self.session, who)
+        request = await self.session.next_request(who)
         return "\n".join(message["content"] for message in request.messages)
 
     async def export(self, form="jsonl"):

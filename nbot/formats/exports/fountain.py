@@ -43,7 +43,7 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
             for line in filter(str.strip, passage.text.split("\n")):
                 out.write(f"\n!{_literal(''.join(part for _, part in styled(line)))}\n")
         else:
-            aside = _literal(aside_text(passage, state, state.premise.language))
+            aside = _literal(aside_text(passage, state, state.premise.phrase_language))
             lines = list(_dialogue(passage.text)) or ["…"]
             if aside:
                 lines.insert(0, f"({aside})")

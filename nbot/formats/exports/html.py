@@ -11,7 +11,7 @@ from nbot.story.story import Story
 _GOLDEN_ANGLE = 137
 
 
-def page_start(title: str, language: Language, css: str) -> str:
+def page_start(title: str, language: str, css: str) -> str:
     return (
         f'<!doctype html>\n<html lang="{language}">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -23,9 +23,9 @@ def page_start(title: str, language: Language, css: str) -> str:
 
 async def write(story: Story, out: TextIO, _: Language) -> None:
     state = story.state
-    language = state.premise.language
+    language = state.premise.phrase_language
     css = Path(__file__).with_name("page.css").read_text("utf-8")
-    out.write(page_start(state.premise.title, language, css))
+    out.write(page_start(state.premise.title, state.premise.language, css))
     hues: dict[str, int] = {}
     async for passage in passages(story):
         if isinstance(passage, str):

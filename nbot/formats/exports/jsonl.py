@@ -41,6 +41,7 @@ def message_object(message: Message, state: StoryState, language: Language) -> d
         "heard_by": list(message.witnesses),
         "private": message.private,
         "partial": message.partial,
+        "cut": message.cut,
         **({"raw": message.raw} if message.raw else {}),
     }
 

@@ -37,6 +37,6 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
         elif passage.role == "narrator":
             out.write(f"\n{_prose(passage.text)}\n")
         else:
-            aside = _escaped(aside_text(passage, state, state.premise.language))
+            aside = _escaped(aside_text(passage, state, state.premise.phrase_language))
             aside = f" *({aside})*" if aside else ""
             out.write(f"\n**{_escaped(passage.name)}:**{aside} {_prose(passage.text)}\n")

@@ -39,6 +39,8 @@ def asides(message: Message, state: StoryState) -> list[Phrase]:
         marks.append(say("story.unheard"))
     if message.partial:
         marks.append(say("story.partial"))
+    elif message.cut:
+        marks.append(say("story.cut"))
     return marks
 
 
@@ -50,6 +52,6 @@ async def passages(story: Story) -> AsyncIterator[Message | str]:
     """Messages, and as plain strings the stage directions: gaps, exits, entrances and plot."""
     async for node in story.walk():
         if node.note and node.has_direction:
-            yield clean(node.note.render(story.state.premise.language))
+            yield clean(node.note.render(story.state.premise.phrase_language))
         if node.message:
             yield node.message

@@ -3,7 +3,7 @@
 import time
 
 from nbot.cast.characters import Character
-from nbot.group.models import DIMENSIONS, STRATEGIES, GroupConfig, clamp
+from nbot.group.models import DIMENSIONS, STRATEGIES, clamp
 from nbot.inputs.validation import validated
 from nbot.language.clock import parse_duration, parse_time, wall_label
 from nbot.language.errors import refuse
@@ -14,6 +14,7 @@ from nbot.session.commands.table import Arguments, Command, cast, people
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice, Report, Saved
 from nbot.story import slots
+from nbot.story.config import REPLY_LENGTHS, StoryConfig
 from nbot.story.nodes import Change
 from nbot.story.scene import Scene
 from nbot.story.slots import Clock, Slot, feeling_slot, relation_slot
@@ -84,9 +85,25 @@ async def set_field(controls: Controls, arguments: Arguments) -> Events:
         )
         return
     field = arguments.choice("noun.field", config)
-    changed = validated(GroupConfig, config | {field: fold(arguments.phrase())})
+    typed = fold(arguments.phrase())
+    if (field, typed) == ("token_budget", "auto"):
+        field, typed = "auto_budget", "on"
+    elif field == "token_budget":
+        config["auto_budget"] = False
+    changed = validated(StoryConfig, config | {field: typed})
     note = say("note.set", field=field, value=str(getattr(changed, field)).lower())
     yield await controls.put(note, slots.CONFIG, changed)
+
+
+async def set_length(controls: Controls, arguments: Arguments) -> Events:
+    config = controls.state.config
+    if not arguments:
+        yield Notice(say("note.length", length=say(f"form.length_{config.reply_length}")))
+        return
+    length = arguments.choice("noun.length", REPLY_LENGTHS)
+    arguments.end()
+    note = say("note.length", length=say(f"form.length_{length}"))
+    yield await controls.put(note, slots.CONFIG, config.model_copy(update={"reply_length": length}))
 
 
 async def set_relation(controls: Controls, arguments: Arguments) -> Events:
@@ -184,7 +201,8 @@ COMMANDS = [
     Command("time", set_time),
     Command("clock", set_clock, (CLOCKS,)),
     Command("strategy", set_strategy, (STRATEGIES,)),
-    Command("set", set_field, (tuple(GroupConfig.model_fields),)),
+    Command("set", set_field, (tuple(StoryConfig.model_fields),)),
+    Command("length", set_length, (REPLY_LENGTHS,)),
     Command("relation", set_relation, (people, people, DIMENSIONS)),
     Command("feel", set_feeling, (people, people, DIMENSIONS)),
     Command("talkativeness", set_talkativeness, (cast, ("0.2", "0.5", "0.8"))),

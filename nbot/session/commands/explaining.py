@@ -6,9 +6,7 @@ from nbot.language.names import NARRATOR
 from nbot.language.phrases import Phrase, say, verbatim
 from nbot.language.text import fold, one_line
 from nbot.prompt.builder import build_prompt
-from nbot.prompt.request import ReplyRequest
 from nbot.review.time_context import FIRST_CONTACT
-from nbot.session.briefing import Call
 from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
@@ -16,7 +14,6 @@ from nbot.story import slots
 from nbot.story.nodes import Change, Node
 from nbot.story.slots import split_slot
 from nbot.story.state import StoryState
-from nbot.world.situation import Choice, Occasion, Why
 
 SEARCH_RESULTS = 100
 _BLANK = verbatim("")
@@ -92,16 +89,9 @@ def change_line(change: Change, state: StoryState) -> Phrase:
     )
 
 
-async def next_request(controls: Controls, who: str) -> ReplyRequest:
-    """What `who` would be given if they spoke now."""
-    why = Why("forced", 1.0, say("why.forced"), occasion=Occasion.MANUAL)
-    sizing = controls.voices.of(who, controls.state.roster).sizing
-    return await controls.briefing.request_for(Call(Choice(who, why), controls.clock.now()), sizing)
-
-
 async def prompt(controls: Controls, arguments: Arguments) -> Events:
     who = arguments.who(NARRATOR, last=True)
-    request = await next_request(controls, who)
+    request = await controls.next_request(who)
     try:
         built = build_prompt(request)
     except ReplyError as error:
