@@ -22,6 +22,8 @@ _SECONDARY_LOGIC: tuple[Callable[[list[bool]], bool], ...] = (
 class Found(NamedTuple):
     fired: Sequence[LoreEntry] = ()
     keys_given_up: tuple[str, ...] = ()
+    left_out: tuple[LoreEntry, ...] = ()
+    """They fired, and did not fit."""
 
 
 def activate(
@@ -30,6 +32,7 @@ def activate(
     """The entries that fire and fit, constant ones first, then by order, with macros filled in."""
     waiting = sorted((e for e in entries if e.enabled), key=lambda e: (not e.constant, -e.order))
     fired: list[LoreEntry] = []
+    left_out = []
     patterns = RegexKeys()
     for _ in range(ROUNDS):
         scan, left, before = _Scan(text, fill, patterns), [], len(fired)
@@ -40,10 +43,12 @@ def activate(
                 budget -= estimate_tokens(content)
                 fired.append(entry.model_copy(update={"content": content}))
                 text += f"\n{content}"
+            elif content:
+                left_out.append(entry)
         if len(fired) == before:
             break
         waiting = left
-    return Found(fired, tuple(patterns.given_up))
+    return Found(fired, tuple(patterns.given_up), tuple(left_out))
 
 
 class _Scan:

@@ -14,7 +14,7 @@ from nbot.prompt.request import TurnContext
 from nbot.prompt.stage import PROSE_FIELDS, Stage, scope_of
 from nbot.review.time_context import build_real_time_context
 from nbot.story import slots
-from nbot.story.nodes import Memory, Message
+from nbot.story.nodes import Message
 from nbot.story.slots import ModelSize
 from nbot.story.state import StoryState
 
@@ -34,7 +34,6 @@ class CharacterRuntime:
         now: int,
         last_present: int | None,
         heard: Sequence[Message] = (),
-        memories: tuple[Memory, ...] = (),
     ) -> TurnContext:
         state = self._state
         feeling, found = state.feeling, self._lore(speaker, now, heard)
@@ -47,8 +46,8 @@ class CharacterRuntime:
                 for other in (*state.present, USER)
                 if other != speaker
             },
-            memories=memories,
             lore=tuple({entry.content: entry for entry in found.fired}.values()),
+            lore_left_out=found.left_out,
             keys_given_up=found.keys_given_up,
             hints=state[slots.HINTS.of(speaker)],
         )

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from nbot.language.names import NARRATOR, USER
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import fold, one_line
+from nbot.memory.memories import listed
 from nbot.prompt.builder import build_prompt
 from nbot.review.time_context import LEVELS
 from nbot.session.commands.adjusting import pair_and_dimension
@@ -67,7 +68,7 @@ async def _unaware(controls: Controls, arguments: Arguments) -> Phrase | None:
     for node in await store.search(secret, controls.story.head.number):
         if node.message and who in node.message.witnesses:
             return say("expect.heard", name=who, speaker=node.message.name, turn=node.turn)
-    for memory in await store.memories():
+    for memory in await listed(controls.story):
         if who in memory.known_to(shared) and secret in fold(memory.text):
             return say("expect.remembers", name=who, text=memory.text)
     sent = build_prompt(await controls.next_request(who)).messages

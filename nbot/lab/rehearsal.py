@@ -17,6 +17,7 @@ from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
 from nbot.language.errors import refuse
 from nbot.language.phrases import Phrase
+from nbot.memory.memories import listed
 from nbot.session.commands.table import Arguments, Command
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Failure
@@ -42,7 +43,7 @@ class Moment:
     @classmethod
     async def of(cls, story: Story, time: int) -> "Moment":
         messages = max(story.recent(), story.window(), key=len)
-        memories = await story.store.memories()
+        memories = await listed(story)
         return cls(dict(story.state.values), messages, memories, story.head.turn, time)
 
     async def fork(self, seed: int) -> InMemoryStore:

@@ -189,7 +189,9 @@ async def _gives(shadow: Session, entries: list[str], nodes: list[Node]) -> bool
 def _essence(nodes: list[Node]) -> Iterator[Any]:
     """What must be the same in a replay. How the clock got there, and /reply itself, need not."""
     for node in nodes:
-        data = _effects(node) | {"message": codec.dump_body(node).get("message")}
+        message = codec.dump_body(node).get("message", {})
+        message.pop("recalled", None)  # A reply that is given needs no reminding.
+        data = _effects(node) | {"message": message}
         if node.kind != "command" or any(data.values()):
             yield as_json([node.kind, node.turn, node.time, data])
         elif node.entry.startswith("/wait"):

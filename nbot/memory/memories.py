@@ -1,28 +1,37 @@
-"""Which memories come to mind, and which lines become memories as they leave the prompt."""
+"""Which memories come to mind, and how they read once their lines have been edited."""
 
 from collections.abc import Mapping, Sequence
 
-from nbot.language.names import USER
-from nbot.language.phrases import say
 from nbot.language.text import key_terms
-from nbot.prompt.stage import Stage
-from nbot.review.pipeline import MEMORY_THRESHOLD, quote
-from nbot.story.nodes import PINNED, Memory, Message
+from nbot.review.pipeline import quotable
+from nbot.story import slots
+from nbot.story.nodes import PINNED, Edit, Memory, Message
+from nbot.story.story import Story
 
 RECALLED = 3
 CUE_TERMS = 16
-FADING_THRESHOLD = 0.3
-KEPT_A_STEP = 12
 
 
-def search_terms(who: str, heard: Sequence[Message]) -> list[str]:
-    """What to look up: the newest line's longest words, their newest memories, and pinned ones."""
-    terms = sorted(key_terms(heard[-1].text), key=len, reverse=True) if heard else []
-    return [*terms[:CUE_TERMS], f"@{who}", PINNED]
+async def listed(story: Story, after: int = 0, count: int | None = None) -> list[Memory]:
+    """The memories that are not forgotten, by id."""
+    edits = await story.edits()
+    return [_reworded(each, edits) for each in await story.store.memories(after, count)]
 
 
-def rank(found: Mapping[str, Sequence[Memory]], window_start: int) -> tuple[Memory, ...]:
-    """All the pinned ones, then the most relevant. A rare word counts more than a common one."""
+async def coming_to_mind(story: Story, who: str, line: Message | None) -> tuple[Memory, ...]:
+    """All the pinned ones, then those that share most with the line, or else the newest."""
+    if not story.state[slots.MEMORY_COUNT]:
+        return ()
+    terms = sorted(key_terms(line.text), key=len, reverse=True)[:CUE_TERMS] if line else []
+    shared = story.state.config.shared_memory
+    found = await story.store.recall(who, shared, [*terms, f"@{who}", PINNED])
+    edits = await story.edits()
+    best = _ranked(found, story.state[slots.LEFT_PROMPT_UP_TO])
+    return tuple(_reworded(each, edits) for each in (*found.get(PINNED, ())[::-1], *best))
+
+
+def _ranked(found: Mapping[str, Sequence[Memory]], window_start: int) -> list[Memory]:
+    """A rare word counts more than a common one."""
     scores: dict[int, float] = {}
     memories: dict[int, Memory] = {}
     for term in sorted(found):
@@ -32,33 +41,25 @@ def rank(found: Mapping[str, Sequence[Memory]], window_start: int) -> tuple[Memo
             scores[memory.id] = scores.get(memory.id, 0.1 * memory.value) + weight
     best = [memories[key] for key in sorted(scores, key=lambda key: (-scores[key], -key))]
     loose = [memory for memory in best if not memory.pinned]
-    # What is still in the transcript hardly needs recalling, and would lengthen the tail.
-    faded = [memory for memory in loose if memory.source <= window_start]
-    fresh = [memory for memory in loose if memory.source > window_start]
-    return (*found.get(PINNED, ()), *[*faded, *fresh[:1]][:RECALLED])
+    # The transcript and recall have the lines themselves, so one memory of them is enough.
+    written = [memory for memory in loose if not memory.source]
+    of_lines = sorted((m for m in loose if m.source), key=lambda m: m.source > window_start)
+    return [*written[:RECALLED], *of_lines[:1]]
 
 
-def from_leaving_lines(messages: Sequence[Message], stage: Stage, first_id: int) -> list[Memory]:
-    """Memories of the lines that matter and have none yet."""
-    worthy = [m for m in messages if FADING_THRESHOLD <= m.worth < MEMORY_THRESHOLD and m.witnesses]
-    best = sorted(worthy, key=lambda m: (m.speaker != USER, -m.worth))[:KEPT_A_STEP]
-    return [
-        Memory(
-            id=memory_id,
-            text=quote(message.name, message.text, stage.language),
-            witnesses=message.witnesses,
-            participants=_took_part(message, messages),
-            value=message.worth,
-            cause=say("review.left_prompt"),
-            source=message.number,
-        )
-        for memory_id, message in enumerate(sorted(best, key=lambda m: m.number), start=first_id)
-    ]
-
-
-def _took_part(message: Message, around: Sequence[Message]) -> tuple[str, ...]:
-    answered = [
-        m.speaker for m in around if m.turn == message.turn and m.listener == message.speaker
-    ]
-    involved = {message.speaker, message.listener, *answered}
-    return tuple(who for who in message.witnesses if who in involved)
+def _reworded(memory: Memory, edits: Sequence[Edit]) -> Memory:
+    """A memory quotes an exchange, and its quotations follow the edits of those lines."""
+    if not memory.source:
+        return memory
+    text = memory.text
+    wordings: dict[int, list[str]] = {}
+    for edit in edits:
+        if edit.number <= memory.source:
+            wordings.setdefault(edit.number, [edit.original]).append(edit.text)
+    for *former, current in wordings.values():
+        for opening, closing in ("“”", "「」"):
+            for old in former:
+                text = text.replace(
+                    f"{opening}{quotable(old)}{closing}", f"{opening}{quotable(current)}{closing}"
+                )
+    return memory._replace(text=text)

@@ -33,6 +33,7 @@ class ModelProfile(Record):
     layout: Layout = "shared"
     wait_for_think_end: bool = False
     review: bool = False
+    summaries: bool = True
     parallel: int = Field(4, ge=1, le=32)
     retries: int = Field(2, ge=0, le=10)
     first_token_timeout: float = Field(300, gt=0)

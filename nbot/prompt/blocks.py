@@ -12,6 +12,7 @@ from nbot.language.text import cut_at_sentence, one_line, sentences
 from nbot.prompt.request import ReplyRequest
 from nbot.prompt.stage import Stage
 from nbot.review.time_context import CONTINUOUS, format_real_time_prompt_context
+from nbot.world.situation import Occasion
 
 GIST_CHARS = 70
 QUOTED_CHARS = 160
@@ -24,7 +25,11 @@ class Place(Enum):
     """The same for every speaker."""
     TRANSCRIPT = auto()
     OWN = auto()
-    """Particular to the speaker."""
+    """Who the speaker is."""
+    KNOWN = auto()
+    """What the speaker knows that bears on this moment."""
+    NOW = auto()
+    """How the speaker feels, and the time."""
     LAST = auto()
     """Right before the reply."""
 
@@ -33,8 +38,6 @@ class Priority(IntEnum):
     """The lowest is left out first."""
 
     VOICE = auto()
-    LORE = auto()
-    MEMORIES = auto()
     RELATIONS = auto()
     CAST = auto()
     SCENE = auto()
@@ -53,7 +56,7 @@ class Block(NamedTuple):
 
 
 def blocks_for(request: ReplyRequest, *, full_cards: bool) -> list[Block]:
-    """Everything but the transcript. Within a place, they stand in this order."""
+    """Those that are sent whole or not at all. Within a place, they stand in this order."""
     stage = request.stage
     cast = stage.full_cards if full_cards else stage.short_cards
     blocks = [
@@ -69,12 +72,15 @@ def blocks_for(request: ReplyRequest, *, full_cards: bool) -> list[Block]:
 
 
 def _narrators_blocks(request: ReplyRequest) -> list[Block]:
-    narrator = NarratorCharacter(request.language)
+    language, narrator = request.language, NarratorCharacter(request.language)
     where = narrator.build_scene_context(_present(request))
-    cue = narrator.build_narrate_prompt(request.occasion, where, "")
-    length = words(request.language, f"prompt.narration_{request.stage.config.reply_length}")
+    if request.occasion in (Occasion.INTERVAL, Occasion.MANUAL) and request.history:
+        # Asked for the place and the mood, a model gives the same paragraph every time.
+        cue = "\n".join([where, words(language, "prompt.narrate_something_new")])
+    else:
+        cue = narrator.build_narrate_prompt(request.occasion, where, "")
+    length = words(language, f"prompt.narration_{request.stage.config.reply_length}")
     return [
-        _lore(request),
         _time(request),
         Block("cue", f"{cue} {length}", Place.LAST),
     ]
@@ -87,16 +93,12 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
         Block("card", stage.cards[member.id], Place.OWN),
         Block("voice", stage.voices.get(member.id, ""), Place.OWN, Priority.VOICE),
     ]
-    remembered = (f"- {memory.text}" for memory in context.memories)
-    memories = section(language, "prompt.memories", remembered, name=member.name)
     feelings = section(language, "prompt.feelings", _relations(request), name=member.name)
     hints = "\n".join(words(language, f"prompt.hint_{hint}") for hint in context.hints)
     return [
         *([] if full_cards else card),
         Block("instructions", member.system_prompt, Place.OWN),
-        _lore(request),
-        Block("memories", memories, Place.OWN, Priority.MEMORIES),
-        Block("relations", feelings, Place.OWN, Priority.RELATIONS),
+        Block("relations", feelings, Place.NOW, Priority.RELATIONS),
         _time(request),
         Block("presence", _presence(request), Place.LAST, Priority.PRESENCE),
         Block("hints", hints, Place.LAST, Priority.HINTS),
@@ -148,13 +150,6 @@ def _presence(request: ReplyRequest) -> str:
     return ""
 
 
-def _lore(request: ReplyRequest) -> Block:
-    entries = (entry.content for entry in request.context.lore)
-    return Block(
-        "lore", section(request.language, "prompt.lore", entries), Place.OWN, Priority.LORE
-    )
-
-
 def _relations(request: ReplyRequest) -> list[str]:
     feelings = request.context.feelings
     listener = request.answering.speaker if request.answering else ""
@@ -174,4 +169,4 @@ def _time(request: ReplyRequest) -> Block:
         text = section(request.language, "prompt.time", [context["roleplay_hint"]], now=now)
     else:
         text = format_real_time_prompt_context(context, language=request.language)
-    return Block("time", text, Place.OWN, Priority.TIME)
+    return Block("time", text, Place.NOW, Priority.TIME)

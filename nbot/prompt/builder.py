@@ -8,20 +8,22 @@ import math
 from collections.abc import Container
 from dataclasses import dataclass
 
-from nbot.group.prompt import section
 from nbot.language.errors import ReplyError
 from nbot.language.phrases import say
 from nbot.language.text import estimate_tokens
 from nbot.prompt.blocks import Block, Place, Priority, blocks_for
+from nbot.prompt.filling import Filling, newest_tokens
 from nbot.prompt.request import Layout, ReplyRequest, Sizing
-from nbot.prompt.window import count_leaving, tokens_of, transcript_line
+from nbot.prompt.stage import HISTORY_SHARE
+from nbot.prompt.window import tokens_of
 
 TEMPLATE_TOKENS = 16
 CUE_TOKENS = 40
 THINKING_TOKENS = 2000
+_TAIL = (Place.OWN, Place.KNOWN, Place.NOW)
 _PLACES: dict[Layout, dict[str, tuple[Place, ...]]] = {
-    "shared": {"system": (Place.SHARED,), "user": (Place.TRANSCRIPT, Place.OWN, Place.LAST)},
-    "speaker_first": {"system": (Place.OWN, Place.SHARED), "user": (Place.TRANSCRIPT, Place.LAST)},
+    "shared": {"system": (Place.SHARED,), "user": (Place.TRANSCRIPT, *_TAIL, Place.LAST)},
+    "speaker_first": {"system": (*_TAIL, Place.SHARED), "user": (Place.TRANSCRIPT, Place.LAST)},
 }
 
 
@@ -37,7 +39,10 @@ class Prompt:
     tokens: dict[str, int]
     """By section."""
     left_out: list[str]
+    """The names of whole sections."""
     dropped_messages: int
+    filling: Filling
+    """What was taken of the pins, lore, memories and recall, and what was not."""
 
     @property
     def total(self) -> int:
@@ -65,11 +70,15 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
     def spare(blocks: list[Block]) -> float:
         return room - sum(estimate_tokens(block.text) for block in blocks)
 
-    newest = tokens_of(history[-1]) + 4 if history else 0
-    blocks = blocks_for(request, full_cards=bool(stage.full_cards) and sizing.layout == "shared")
-    if spare(blocks) < newest:
-        blocks = blocks_for(request, full_cards=False)
-    left_out = []
+    newest = newest_tokens(history)
+    protected = min(sum(map(tokens_of, history)), HISTORY_SHARE * room)
+    full_cards = bool(stage.full_cards) and sizing.layout == "shared"
+    blocks = blocks_for(request, full_cards=full_cards)
+    if full_cards and spare(blocks) < max(newest, protected):
+        blocks, full_cards = blocks_for(request, full_cards=False), False
+    has_others = len(stage.cast) > 1 and sizing.layout == "shared"
+    left_out = ["full_cards"] if has_others and not full_cards else []
+    voice = [block for block in blocks if block.priority == Priority.VOICE]
     for block in sorted(blocks, key=lambda block: block.priority):
         if spare(blocks) < newest and block.priority != Priority.ESSENTIAL:
             blocks.remove(block)
@@ -78,9 +87,16 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
         needed = budget + round((newest - spare(blocks)) * scale)
         key = "model.over_context" if budget == context else "model.over_budget"
         raise ReplyError(say(key, needed=needed, budget=budget))
-    kept = history[count_leaving(history, stage, spare(blocks) - 4) :]
-    if transcript := section(request.language, "prompt.transcript", map(transcript_line, kept)):
-        blocks.append(Block("history", transcript, Place.TRANSCRIPT))
+    # The sample lines stay only if the filling leaves them room.
+    voice = [block for block in voice if block in blocks]
+    voice_tokens = sum(estimate_tokens(block.text) for block in voice)
+    filling = Filling(request, spare(blocks) + voice_tokens, voice_tokens)
+    if voice and filling.spare < voice_tokens:
+        blocks.remove(voice[0])
+        left_out.append(voice[0].name)
+    if filling.lacks_so_far:
+        left_out.append("so_far")
+    blocks += filling.blocks()
 
     by_role = {
         role: [block for place in places for block in blocks if block.place == place]
@@ -100,7 +116,8 @@ def build_prompt(request: ReplyRequest, sizing: Sizing | None = None) -> Prompt:
         budget=budget,
         tokens=tokens,
         left_out=left_out,
-        dropped_messages=request.older_messages + len(history) - len(kept),
+        dropped_messages=request.older_messages + len(history) - len(filling.history),
+        filling=filling,
     )
 
 

@@ -1,6 +1,6 @@
 """What a responder is given. It holds only what the speaker witnessed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -8,7 +8,7 @@ from nbot.cast.characters import LoreEntry
 from nbot.language.phrases import Language
 from nbot.prompt.stage import Stage
 from nbot.story.nodes import Memory, Message
-from nbot.story.slots import ModelSize
+from nbot.story.slots import ModelSize, Summary
 from nbot.world.situation import Occasion
 
 Layout = Literal["shared", "speaker_first"]
@@ -25,6 +25,30 @@ class Sizing(NamedTuple):
     """It needs room to think before it answers."""
 
 
+class Recalled(NamedTuple):
+    line: Message
+    terms: tuple[str, ...]
+
+
+class Recall(NamedTuple):
+    """Earlier lines that bear on the one being answered, the best first."""
+
+    lines: tuple[Recalled, ...] = ()
+    tokens: int = 0
+    """How much of the prompt they deserve."""
+
+
+class Past(NamedTuple):
+    """What one reader's story so far is made from."""
+
+    lines: Sequence[Message] = ()
+    """Some of those that have left the prompt."""
+    shared: Summary | None = None
+    """As a model or the user wrote it."""
+    own: Summary | None = None
+    """The user's correction of what only this reader knows."""
+
+
 @dataclass(slots=True)
 class TurnContext:
     """What is particular to one character at one turn."""
@@ -34,9 +58,12 @@ class TurnContext:
     """Their own side of each relation with someone present."""
     memories: tuple[Memory, ...] = ()
     lore: tuple[LoreEntry, ...] = ()
+    lore_left_out: tuple[LoreEntry, ...] = ()
     keys_given_up: tuple[str, ...] = ()
     """Lore keys whose regular expression is wrong or too slow."""
     hints: tuple[str, ...] = ()
+    recall: Recall = field(default_factory=Recall)
+    past: Past = field(default_factory=Past)
 
 
 @dataclass(slots=True)

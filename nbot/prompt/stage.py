@@ -1,22 +1,28 @@
 """What is the same for every speaker: the scene and the cards, with their macros filled in."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from nbot.cast.characters import Character, Persona
+from nbot.cast import lore
+from nbot.cast.characters import Character, LoreEntry, Persona
 from nbot.cast.macros import Scope, expand
 from nbot.group.prompt import card_lines, cast_line, section
 from nbot.language.names import Roster
 from nbot.language.phrases import Language, words
 from nbot.language.story_language import name_for_prompt
 from nbot.language.text import estimate_tokens, one_line
+from nbot.story import slots
 from nbot.story.config import StoryConfig
 from nbot.story.scene import PlotNode
 from nbot.story.slots import ModelSize
 from nbot.story.state import StoryState
 
-FULL_CARDS_SHARE = 0.5
+HISTORY_SHARE = 0.4
+"""Recent lines get this much of a prompt before other people's full cards or lore do."""
+SUMMARY_SHARE, MOST_SUMMARY_TOKENS = 0.08, 500
+RECALL_SHARE, MOST_RECALL_TOKENS = 0.15, 1300
 SHORT_CARDS_SHARE = 0.25
 TAIL_TOKENS = 250
 _SHORT_CHARS = 140
@@ -47,6 +53,9 @@ class Stage:
     everyone: Roster
     config: StoryConfig
     size: ModelSize
+    utc_offset: int
+    lore_tokens: int
+    """The size of all the lore that any one speaker has."""
     plot_node: PlotNode | None
     next_plot_node: PlotNode | None
 
@@ -64,6 +73,9 @@ class Stage:
             everyone=state.everyone,
             config=state.config,
             size=size,
+            utc_offset=state.utc_offset,
+            lore_tokens=_size_of(state[slots.LORE])
+            + max((_size_of(member.lore) for member in state.cast.values()), default=0),
             plot_node=_filled_node(state.plot_node, scope),
             next_plot_node=_filled_node(coming[0], scope) if coming and state.plot_node else None,
         )
@@ -92,7 +104,8 @@ class Stage:
                 name=named,
             ),
         ]
-        if self.config.allow_character_cross_talk:
+        # Under `natural` a name is enough, and a small model that hears of @ starts every line so.
+        if self.config.allow_character_cross_talk and self.config.speaker_strategy != "natural":
             rules.append(words(self.language, "prompt.rule_hand_over"))
         return section(self.language, "prompt.rules", (f"- {rule}" for rule in rules))
 
@@ -112,16 +125,20 @@ class Stage:
     @cached_property
     def full_cards(self) -> str:
         """Everyone's whole card, or nothing if they would crowd out the history."""
-        cards = self._whole_cards()
-        return cards if estimate_tokens(cards) <= FULL_CARDS_SHARE * self._prompt_tokens else ""
+        return self._whole_cards() if self.prompt_tokens >= self._needed_for_full_cards else ""
 
     @property
     def budget_for_full_cards(self) -> int:
-        needed = (
-            estimate_tokens(self._whole_cards()) / FULL_CARDS_SHARE * self.size.scale
-            + self.reply_tokens
+        return (
+            math.ceil((self._needed_for_full_cards * self.size.scale + self.reply_tokens) / 1000)
+            * 1000
         )
-        return math.ceil(needed / 1000) * 1000
+
+    @cached_property
+    def _needed_for_full_cards(self) -> float:
+        fixed = estimate_tokens(self.scene + self.rules + self._whole_cards()) + TAIL_TOKENS
+        fixed += min(self.lore_tokens, TAIL_TOKENS)
+        return fixed / (1 - HISTORY_SHARE - SUMMARY_SHARE - RECALL_SHARE / 4)
 
     def _whole_cards(self) -> str:
         return "\n\n".join(f"{self.cards[w]}\n{self.voices.get(w, '')}".strip() for w in self.cast)
@@ -132,7 +149,7 @@ class Stage:
             cast_line(m.name, self.gist(m, _SHORT_CHARS), one_line(m.personality, 60))
             for m in self.cast.values()
         ]
-        if estimate_tokens("\n".join(lines)) > SHORT_CARDS_SHARE * self._prompt_tokens:
+        if estimate_tokens("\n".join(lines)) > SHORT_CARDS_SHARE * self.prompt_tokens:
             lines = [", ".join(member.name for member in self.cast.values())]
         return section(self.language, "prompt.cast", lines)
 
@@ -161,14 +178,31 @@ class Stage:
         }
 
     @cached_property
-    def history_tokens(self) -> int:
-        """What the history may take before its oldest part is dropped."""
-        fixed = estimate_tokens(self.scene + self.rules + (self.full_cards or self.short_cards))
+    def fixed_tokens(self) -> int:
+        """About what a prompt has besides its history, lore and memory."""
+        shared = estimate_tokens(self.scene + self.rules + (self.full_cards or self.short_cards))
         own = 0 if self.full_cards else max(self.essential_tokens.values(), default=0)
-        return max(self._prompt_tokens // 5, self._prompt_tokens - fixed - own - TAIL_TOKENS)
+        return shared + own + TAIL_TOKENS
 
     @property
-    def _prompt_tokens(self) -> int:
+    def summary_tokens(self) -> int:
+        return min(MOST_SUMMARY_TOKENS, int(SUMMARY_SHARE * self.prompt_tokens))
+
+    @property
+    def recall_tokens(self) -> int:
+        """Kept free, so that recalling something does not move the start of the history."""
+        return min(MOST_RECALL_TOKENS, int(RECALL_SHARE * self.prompt_tokens))
+
+    @cached_property
+    def history_tokens(self) -> int:
+        """What the history may take before its oldest part is dropped."""
+        room = self.prompt_tokens - self.fixed_tokens - self.summary_tokens
+        for_lore = min(self.lore_tokens, int(lore.BUDGET_SHARE * self.prompt_tokens))
+        protected = min(room, int(HISTORY_SHARE * self.prompt_tokens))
+        return max(self.prompt_tokens // 5, protected, room - self.recall_tokens - for_lore)
+
+    @property
+    def prompt_tokens(self) -> int:
         """As we estimate tokens, which may differ from how the model counts them."""
         return int((self.budget - self.reply_tokens) / self.size.scale)
 
@@ -185,6 +219,10 @@ class Stage:
             "scenario": "" if member.scenario == self.setting else member.scenario,
         }
         return "\n".join([f"## {member.name}", *card_lines(parts, self.language)])
+
+
+def _size_of(entries: Sequence[LoreEntry]) -> int:
+    return sum(estimate_tokens(entry.content) for entry in entries if entry.enabled)
 
 
 def scope_of(member: Character, scope: Scope) -> Scope:

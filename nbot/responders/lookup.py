@@ -63,6 +63,10 @@ class Voice:
         return self._responder
 
     @property
+    def is_stub(self) -> bool:
+        return self.profile.responder == STUB
+
+    @property
     def with_model(self) -> ModelResponder | None:
         """The responder, if it has a `Model` behind it."""
         return self.responder if isinstance(self.responder, ModelResponder) else None
@@ -93,7 +97,7 @@ class Voices:
 
     @property
     def has_model(self) -> bool:
-        return any(voice.profile.responder != STUB for voice in (self.default, *self._own.values()))
+        return not all(voice.is_stub for voice in (self.default, *self._own.values()))
 
     def of(self, speaker: str, roster: Roster) -> Voice:
         for label, voice in self._own.items():

@@ -30,7 +30,7 @@ class OpenAIResponder(ModelResponder):
 
     def __init__(self, profile: ModelProfile, model: Model | None = None) -> None:
         super().__init__(profile, model or ServerModel(profile))
-        self._advised = self._counts_tokens = False
+        self._counts_tokens = False
 
     @property
     def _size(self) -> ModelSize:
@@ -55,10 +55,6 @@ class OpenAIResponder(ModelResponder):
                     yield chunk
 
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
-        stage, shared = request.stage, self.sizing.layout == "shared"
-        if shared and not stage.full_cards and len(stage.cast) > 1 and not self._advised:
-            self._advised = True
-            yield Remark(say("model.cards_too_large", budget=stage.budget_for_full_cards))
         for attempts_left in range(SHRINKINGS, -1, -1):
             prompt, started = build_prompt(request, self.sizing), False
             try:

@@ -96,9 +96,11 @@ class ReviewPipeline:
 
 
 def quote(name: str, text: str, language: Language) -> str:
-    return words(
-        language, "review.quote", name=name, text=one_line(text.translate(_NO_QUOTES), QUOTED_CHARS)
-    )
+    return words(language, "review.quote", name=name, text=quotable(text))
+
+
+def quotable(text: str) -> str:
+    return one_line(text.translate(_NO_QUOTES), QUOTED_CHARS)
 
 
 def _judge(exchange: Exchange, roster: Roster) -> Judgement:

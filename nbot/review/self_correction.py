@@ -23,6 +23,9 @@ _REUNION = re.compile(
     r"long time no see|it(?:'s| has) been (?:so long|ages|too long|days|weeks|months|years)"
     r"|haven't seen you in|好久不见|许久不见|好久没见|久违了"
 )
+_ASIDE_TO_THE_USER = re.compile(
+    r"[(（\[*_ ]*(?:Note|OOC|Word count|注|注意)[*_ ]*[:：]", re.IGNORECASE
+)
 _NO_GAP = re.compile(r"you (?:only )?just (?:left|said)|a (?:moment|minute) ago|你刚才|刚刚才")
 
 
@@ -63,6 +66,9 @@ class SelfCorrection:
         findings: dict[str, None] = {}
         skipped, finished = 0, False
         for line in lines:
+            if self.copies and any(kept) and _ASIDE_TO_THE_USER.match(line):
+                finished = True
+                break
             owner, rest = self._split_label(line)
             if owner == self.speaker:
                 findings["name_prefix"] = None

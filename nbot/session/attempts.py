@@ -12,6 +12,7 @@ from nbot.prompt.request import ReplyRequest
 from nbot.responders.lookup import Voice
 from nbot.review.copies import Copies
 from nbot.review.thinking import ThinkingFilter, lacks_opening
+from nbot.review.voice import speaks_of_themself
 from nbot.session.draft import Draft
 from nbot.session.events import Events
 from nbot.story.config import DEFAULT_MAX_CHARS
@@ -43,7 +44,7 @@ async def write_pinned(draft: Draft, text: str) -> Events:
 
 
 async def write(draft: Draft, voice: Voice, request: ReplyRequest) -> Events:
-    """A model is asked again if it only copied, wrote only for others, or only thought."""
+    """A model is asked again if it only copied or only thought, or wrote as someone else."""
     is_model = voice.with_model is not None
     if is_model:
         draft.corrector.copies = _copies_for(request)
@@ -59,7 +60,10 @@ async def write(draft: Draft, voice: Voice, request: ReplyRequest) -> Events:
         if draft.thinking.has_thought:
             voice.note_thinking(without_opening=draft.thinking.lacked_opening)
         needs_room = draft.ran_out_of_tokens and draft.thinking.has_thought and not had_room
-        wrong_speaker = bool(draft.result.findings) and not draft.result.text
+        wrong_speaker = (bool(draft.result.findings) and not draft.result.text) or (
+            not is_last
+            and speaks_of_themself(draft.result.text, request.speaker, request.stage.everyone)
+        )
         is_failed = (
             draft.result.copied or wrong_speaker or (needs_room and not voice.profile.max_tokens)
         )

@@ -1,15 +1,18 @@
 """What a responder is told. Everything passes through one test: did the speaker witness it?"""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from nbot.character.runtime import CharacterRuntime
-from nbot.language.names import NARRATOR
+from nbot.language.names import NARRATOR, USER
 from nbot.memory import memories
+from nbot.memory.past import Chronicle
+from nbot.memory.recall import asks, recall
 from nbot.prompt.builder import build_prompt
-from nbot.prompt.request import ReplyRequest, Sizing
+from nbot.prompt.request import Past, ReplyRequest, Sizing, TurnContext
 from nbot.session.floor import line_to_answer, public
 from nbot.story import slots
-from nbot.story.nodes import Memory, Message
+from nbot.story.nodes import Message
 from nbot.story.story import Story
 from nbot.world.chance import derive_seed
 from nbot.world.situation import ASKED_FOR_NARRATIONS, Choice
@@ -41,23 +44,33 @@ class Briefing:
     def __init__(self, story: Story) -> None:
         self._story = story
         self.runtime = CharacterRuntime(story.state)
+        self.chronicle = Chronicle(story)
 
-    async def request_for(self, call: Call, sizing: Sizing) -> ReplyRequest:
+    async def request_for(
+        self, call: Call, sizing: Sizing, *, for_stub: bool = False
+    ) -> ReplyRequest:
+        """The stub reads no prompt, so it is spared what only a prompt would hold."""
         story, state, speaker = self._story, self._story.state, call.choice.speaker
         heard = self._heard(call)
         witnessed = call.answering and speaker in call.answering.witnesses
         attendance = state[slots.PREVIOUS_ATTENDANCE if call.in_turn else slots.ATTENDANCE]
         place = sum(message.speaker == speaker for message in story.this_turn())
         can_call = state.config.allow_character_cross_talk and not call.private
-        recalled = await self._recalled(speaker, heard)
+        answering = call.answering if witnessed else line_to_answer(heard)
+        context = self.runtime.before_turn(
+            speaker, call.time, attendance.last_present(speaker), heard
+        )
+        if speaker != NARRATOR:
+            await self._remind(context, speaker, self._cue(answering, heard), for_stub)
+        if not for_stub:
+            readers = state.present if speaker == NARRATOR else (speaker,)
+            context.past = await self._past_of(readers, in_public=speaker == NARRATOR)
         return ReplyRequest(
             speaker=speaker,
             name=state.name_of(speaker),
             stage=self.runtime.stage(call.time, sizing.size),
             history=heard,
-            context=self.runtime.before_turn(
-                speaker, call.time, attendance.last_present(speaker), heard, recalled
-            ),
+            context=context,
             present=state.present,
             compose=lambda request: build_prompt(request).messages,
             callable=tuple(
@@ -65,7 +78,7 @@ class Briefing:
                 for who in state.able
                 if who != speaker and state.talkativeness[who] and can_call
             ),
-            answering=call.answering if witnessed else line_to_answer(heard),
+            answering=answering,
             own_lines=await story.own_lines(speaker),
             private=call.private,
             occasion=call.choice.why.occasion,
@@ -86,9 +99,22 @@ class Briefing:
             return [m for m in heard if m.turn < story.head.turn or m.role != "character"]
         return heard
 
-    async def _recalled(self, speaker: str, heard: list[Message]) -> tuple[Memory, ...]:
-        if speaker == NARRATOR:
-            return ()
-        state, terms = self._story.state, memories.search_terms(speaker, heard)
-        found = await self._story.store.recall(speaker, state.config.shared_memory, terms)
-        return memories.rank(found, state[slots.LEFT_PROMPT_UP_TO])
+    def _cue(self, answering: Message | None, heard: list[Message]) -> Message | None:
+        """A second speaker searches by the user's line too, unless they were asked something."""
+        if not answering or answering.speaker == USER or asks(answering.text):
+            return answering
+        this_turn = takewhile(lambda line: line.turn == answering.turn, reversed(heard))
+        return next((line for line in this_turn if line.speaker == USER), answering)
+
+    async def _remind(
+        self, context: TurnContext, speaker: str, cue: Message | None, for_stub: bool
+    ) -> None:
+        if for_stub and not (cue and cue.speaker == USER):
+            return
+        context.memories = await memories.coming_to_mind(self._story, speaker, cue)
+        if cue:
+            context.recall = await recall(self._story, speaker, cue)
+
+    async def _past_of(self, readers: tuple[str, ...], *, in_public: bool) -> Past:
+        past = await self.chronicle.past_of(readers)
+        return Past(public(past.lines), past.shared) if in_public else past

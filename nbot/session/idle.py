@@ -6,10 +6,11 @@ from nbot.language.errors import NbotError
 from nbot.models.model import Loading, Reading
 from nbot.session.controls import Controls
 from nbot.session.outlook import outlook
+from nbot.story.nodes import Annotation
 
 
 class Idling:
-    """Has a local model load, and read all that is known of the next prompt."""
+    """A local model reads what is known of the next prompt. Then any model sums the story up."""
 
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
@@ -19,7 +20,23 @@ class Idling:
         """The next turn cancels it. Only a person's session has time to spare, not a script's."""
         self._controls.writer.cancel_jobs()
         if self._controls.voices.has_model:
-            self._controls.writer.start(self._read_ahead)
+            self._controls.writer.start(self._work)
+
+    async def _work(self) -> None:
+        await self._read_ahead()
+        if summary := await self._summary():
+            await self._controls.writer.keep(summary)
+            await self._read_ahead()
+
+    async def _summary(self) -> Annotation | None:
+        controls, voice = self._controls, self._controls.voices.default
+        if not voice.profile.summaries or not (responder := voice.with_model):
+            return None
+        stage = controls.briefing.runtime.stage(controls.clock.now(), voice.sizing.size)
+        try:
+            return await controls.briefing.chronicle.summarise(stage, responder.model.ask)
+        except NbotError:  # Picked lines serve meanwhile.
+            return None
 
     async def _read_ahead(self) -> None:
         controls = self._controls

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from nbot.group.models import clamp
 from nbot.language.names import NARRATOR, USER
 from nbot.language.phrases import say
-from nbot.language.text import key_terms
-from nbot.review.cues import read
 from nbot.review.pipeline import Delta, Exchange, Review
 from nbot.review.time_context import continuity_level
 from nbot.story import slots
@@ -15,9 +13,6 @@ from nbot.story.nodes import Change, Memory, Message, Node, Role
 from nbot.story.slots import relation_slot
 from nbot.story.state import StoryState
 from nbot.story.story import Story
-
-STATEMENT_WORTH = 0.35
-STATEMENT_TERMS = 2
 
 
 class Effects(NamedTuple):
@@ -34,9 +29,6 @@ def hand_written(
 ) -> Message:
     previous = state.attendance.last_present(speaker)
     elapsed = None if previous is None else max(0, time - previous)
-    reading = read(text, state.everyone)
-    # What a person takes the trouble to state tends to matter later, cue or no cue.
-    states_a_fact = not reading.is_question and len(key_terms(text)) >= STATEMENT_TERMS
     return Message(
         role=role_of(speaker),
         speaker=speaker,
@@ -47,7 +39,6 @@ def hand_written(
         private=bool(whisper_to),
         continuity_level=continuity_level(elapsed),
         elapsed_seconds=elapsed or 0,
-        worth=max(reading.worth, STATEMENT_WORTH if states_a_fact else 0.0),
     )
 
 

@@ -1,14 +1,15 @@
 """One speaker's reply: asked for, streamed, reviewed, and saved with its effects."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from nbot.language.errors import NbotError
+from nbot.language.errors import NbotError, ReplyError
 from nbot.language.names import NARRATOR
 from nbot.language.phrases import say
-from nbot.prompt.request import ReplyRequest
+from nbot.prompt.builder import build_prompt
+from nbot.prompt.filling import Filling
+from nbot.prompt.request import Recalled, ReplyRequest
 from nbot.responders.lookup import Voice
-from nbot.review.cues import read
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 from nbot.review.self_correction import SelfCorrection
 from nbot.session import attempts, lines, window
@@ -16,7 +17,7 @@ from nbot.session.briefing import Briefing, Call
 from nbot.session.draft import Draft
 from nbot.session.events import Event, Events, Failure, Notice, Saved, Speaking
 from nbot.story import pinned_replies, slots
-from nbot.story.nodes import Change, Message
+from nbot.story.nodes import Change, Message, Recollection
 from nbot.story.story import Story
 from nbot.world.situation import Occasion
 
@@ -91,7 +92,9 @@ class Reply:
             yield Saved(await self._story.record("command", self.call.time, changes=changes))
 
     async def prepare(self) -> None:
-        self._request = await self._briefing.request_for(self.call, self.voice.sizing)
+        self._request = await self._briefing.request_for(
+            self.call, self.voice.sizing, for_stub=bool(self._pinned) or self.voice.is_stub
+        )
         self._draft.corrector.echo = self._request.context.real_time_context["roleplay_hint"]
 
     def run_ahead(self, places: asyncio.Semaphore) -> asyncio.Task[None]:
@@ -124,7 +127,12 @@ class Reply:
 
     async def _save(self) -> Events:
         story, draft, request = self._story, self._draft, self._request
-        self.message = message = self._message()
+        filling = self._filling()
+        if filling and (pins := [memory.id for memory in filling.pins.waiting]):
+            yield Notice(
+                say("turn.pins_left_out", name=request.name, ids=pins[:20], count=len(pins))
+            )
+        self.message = message = self._message(filling.recall.taken if filling else [])
         effects = lines.Effects([], [])
         if draft.is_whole and message.role == "character":
             exchange = lines.exchange_of(story, message, request.answering)
@@ -138,7 +146,8 @@ class Reply:
             )
         if draft.is_whole:
             effects.changes.extend(self._housekeeping(message))
-            window.move_on(story, self._briefing.runtime.stage(self.call.time), effects)
+            stage = self._briefing.runtime.stage(self.call.time)
+            effects.changes.extend(window.move_on(story, stage))
         node = await story.record(
             "message",
             self.call.time,
@@ -150,7 +159,17 @@ class Reply:
         )
         yield Saved(node)
 
-    def _message(self) -> Message:
+    def _filling(self) -> Filling | None:
+        """What the prompt held of the speaker's pins and recall, if they had any."""
+        context = self._request.context
+        if self._pinned or not (context.recall.lines or any(m.pinned for m in context.memories)):
+            return None
+        try:
+            return build_prompt(self._request, self.voice.sizing).filling
+        except ReplyError:  # A responder that reads no prompt has answered all the same.
+            return None
+
+    def _message(self, recalled: Sequence[Recalled]) -> Message:
         state, draft, request = self._state, self._draft, self._request
         text, raw, gap = draft.result.text, draft.raw, request.context.real_time_context
         is_narration = self._speaker == NARRATOR
@@ -170,7 +189,7 @@ class Reply:
             why=self.call.choice.why,
             continuity_level=gap["continuity_level"],
             elapsed_seconds=gap["elapsed_seconds"],
-            worth=read(text, state.everyone).worth if draft.is_whole and not is_narration else 0.0,
+            recalled=tuple(Recollection(line.number, terms) for line, terms in recalled),
         )
 
     async def _model_judgement(self, exchange: Exchange) -> Judgement | None:

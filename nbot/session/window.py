@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nbot.memory import memories
 from nbot.prompt.stage import Stage
 from nbot.prompt.window import count_leaving, tokens_of
-from nbot.session.lines import Effects
 from nbot.story import slots
 from nbot.story.config import StoryConfig
 from nbot.story.nodes import Change
@@ -14,19 +12,13 @@ from nbot.story.slots import ModelSize
 from nbot.story.story import LONGEST_WINDOW, Story
 
 
-def move_on(story: Story, stage: Stage, effects: Effects) -> None:
-    """When the history outgrows the prompt, its older half leaves, bar a few memories."""
+def move_on(story: Story, stage: Stage) -> list[Change]:
+    """When the history outgrows the prompt, its older half leaves."""
     window = story.window()
     count = count_leaving(window, stage, stage.history_tokens)
     if len(window) >= LONGEST_WINDOW:  # Or its start would move with every line.
         count = max(count, len(window) // 2)
-    if leaving := window[:count]:
-        effects.changes.append(story.state.change(slots.LEFT_PROMPT_UP_TO, leaving[-1].number))
-        unremembered = [
-            line for line in leaving if line.number > story.state[slots.REMEMBERED_UP_TO]
-        ]
-        first_id = story.next_memory_id() + len(effects.memories)
-        effects.memories.extend(memories.from_leaving_lines(unremembered, stage, first_id))
+    return [story.state.change(slots.LEFT_PROMPT_UP_TO, window[count - 1].number)] if count else []
 
 
 async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
@@ -46,12 +38,7 @@ async def move_back(story: Story, changes: Sequence[Change]) -> list[Change]:
             if (room := room - tokens_of(line)) < 0:
                 break
             start = line.number - 1
-    # These lines have left their memories once, and must not do so again.
-    remembered = max(old_start, state[slots.REMEMBERED_UP_TO])
-    return [
-        state.change(slots.LEFT_PROMPT_UP_TO, start or None),
-        state.change(slots.REMEMBERED_UP_TO, remembered),
-    ]
+    return [state.change(slots.LEFT_PROMPT_UP_TO, start or None)]
 
 
 def _estimated_room(config: StoryConfig, size: ModelSize) -> float:

@@ -65,10 +65,14 @@ class Writer:
             if isinstance(outcome, Exception):
                 raise outcome
 
+    async def keep(self, annotation: Annotation) -> None:
+        """For a job that has more to do after its result."""
+        await asyncio.shield(self._keep(annotation))
+
     async def _run(self, job: Job) -> None:
         try:
             if annotation := await job():
-                await asyncio.shield(self._keep(annotation))
+                await self.keep(annotation)
         except NbotError as error:
             self._story.store.notices.append(error.phrase)
 

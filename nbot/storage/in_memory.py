@@ -1,5 +1,7 @@
 """A store that keeps nothing on disk: for scripts, rehearsals, and a save being put together."""
 
+import sqlite3
+import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -7,8 +9,10 @@ from typing import Any
 
 from nbot.language.phrases import Phrase
 from nbot.language.text import fold
-from nbot.story.nodes import PINNED, Annotation, Memory, Message, Node
-from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
+from nbot.storage import line_index, migrations
+from nbot.story import slots
+from nbot.story.nodes import PINNED, Annotation, Edit, Memory, Message, Node
+from nbot.story.store import MEMORIES_A_TERM, Run
 
 
 class InMemoryStore:
@@ -22,7 +26,10 @@ class InMemoryStore:
         self.next_id = root.id + 1
         self.notices: list[Phrase] = []
         self._values: dict[str, Any] = {}
-        self._edits: dict[int, list[str]] = {}
+        self._edits: dict[int, list[Node]] = {}
+        self._by_number: dict[int, Node] = {}
+        self._database: sqlite3.Connection | None = None
+        self._indexed_until = 0
         self._versions: dict[int, list[Memory]] = {}
         self._by_term: dict[str, list[Memory]] = {}
         self._marks: dict[str, int] = {}
@@ -72,7 +79,9 @@ class InMemoryStore:
         for change in node.changes:
             self._values[change.key] = change.new
         if node.kind == "edit":
-            self._edits.setdefault(node.first_version, []).append(node.entry)
+            self._edits.setdefault(node.first_version, []).append(node)
+        elif node.message:
+            self._by_number[node.number] = node
         for memory in node.memories:
             self._versions.setdefault(memory.id, []).append(memory)
             for term in memory.index_terms():
@@ -85,6 +94,8 @@ class InMemoryStore:
             self._values[change.key] = change.old
         if node.kind == "edit":
             self._edits[node.first_version].pop()
+        elif node.message:
+            del self._by_number[node.number]
         for memory in reversed(node.memories):
             self._versions[memory.id].pop()
             for term in memory.index_terms():
@@ -93,7 +104,7 @@ class InMemoryStore:
     def _edited(self, node: Node) -> Node:
         if not node.message or not (edits := self._edits.get(node.id)):
             return node
-        return replace(node, message=node.message.edited(edits[-1]))
+        return replace(node, message=node.message.edited(edits[-1].entry))
 
     def _newest_first(self) -> Iterable[Node]:
         return map(self._edited, reversed(self.branch))
@@ -129,10 +140,55 @@ class InMemoryStore:
             self._annotations.setdefault(annotation.kind, {})[annotation.node] = annotation.text
         return kept
 
-    async def annotation(self, kind: str) -> Annotation | None:
+    async def annotations(self, kind: str, count: int) -> list[Annotation]:
         texts = self._annotations.get(kind, {})
-        nearest = max(filter(self._is_on_branch, texts), default=None)
-        return None if nearest is None else Annotation(nearest, kind, texts[nearest])
+        nearest = sorted(filter(self._is_on_branch, texts), reverse=True)[:count]
+        return [Annotation(node, kind, texts[node]) for node in nearest]
+
+    async def edits(self) -> list[Edit]:
+        return sorted(
+            Edit(edit.depth, message.number, message.text, edit.entry)
+            for target, edits in self._edits.items()
+            for edit in edits
+            if (message := self.nodes[target].message)
+        )
+
+    async def numbered(self, numbers: Iterable[int]) -> list[Message]:
+        nodes = filter(None, map(self._by_number.get, sorted(set(numbers))))
+        return [message for node in nodes if (message := self._edited(node).message)]
+
+    async def matching(self, query: str, count: int, who: str = "") -> list[int]:
+        hits = self._index().execute(line_index.HITS, {"query": query, "newest": self.head.id})
+        current = filter(None, (self._worded_by(node_id) for (node_id,) in hits.fetchall()))
+        numbers = (line.number for line in current if not who or who in line.witnesses)
+        return sorted(islice(numbers, count), reverse=True)
+
+    def _worded_by(self, node_id: int) -> Message | None:
+        """The message whose newest wording on the branch this node is."""
+        if not self._is_on_branch(node_id):
+            return None
+        node = self.nodes[node_id]
+        line = self.nodes[node.first_version] if node.kind == "edit" else node
+        return line.message if (self._edits.get(line.id) or [line])[-1] is node else None
+
+    def _index(self) -> sqlite3.Connection:
+        """Brought up to date only when it is asked, which in a rehearsal is seldom."""
+        if not self._database:
+            self._database = sqlite3.connect(":memory:", check_same_thread=False)
+            weakref.finalize(self, self._database.close)
+            self._database.execute(migrations.statement_for("line_index"))
+        new = filter(None, map(self.nodes.get, range(self._indexed_until, self.next_id)))
+        lines = (
+            line_index.line_of(
+                node, self.nodes[node.first_version] if node.kind == "edit" else None
+            )
+            for node in new
+            if node.kind in ("message", "edit")
+        )
+        offset = self._values.get(slots.UTC_OFFSET.key) or 0
+        self._database.executemany(line_index.INSERT, line_index.rows_for(lines, offset))
+        self._indexed_until = self.next_id
+        return self._database
 
     async def search(self, folded: str, count: int) -> list[Node]:
         found = (n for n in self._newest_first() if n.message and folded in fold(n.message.text))
@@ -151,7 +207,7 @@ class InMemoryStore:
                     for memory in reversed(self._by_term[term])
                     if who in memory.known_to(shared) and self._versions[memory.id][-1] is memory
                 )
-                count = PINNED_MEMORIES if term == PINNED else MEMORIES_A_TERM
+                count = None if term == PINNED else MEMORIES_A_TERM
                 if memories := list(islice(known, count)):
                     found[term] = memories
         return found

@@ -10,12 +10,14 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from nbot.storage import line_index
+
 FORMAT_VERSION = 2
 
 ReportProgress = Callable[[int, int], None]
 """Takes how much is done, and of how much."""
 
-_FILL_IN: dict[int, Callable[[sqlite3.Connection, ReportProgress], None]] = {}
+_FILL_IN: dict[int, Callable[[sqlite3.Connection, ReportProgress], None]] = {2: line_index.fill_in}
 """For a version that needs it, what makes its new rows from the old ones."""
 
 
@@ -26,6 +28,11 @@ def no_progress(_done: int, _total: int) -> None:
 def statements(version: int) -> list[str]:
     script = (Path(__file__).with_name("formats") / f"{version}.sql").read_text("utf-8")
     return [statement.strip() for statement in script.split(";") if statement.strip()]
+
+
+def statement_for(table: str) -> str:
+    every = (each for step in range(1, FORMAT_VERSION + 1) for each in statements(step))
+    return next(each for each in every if f"TABLE {table} " in each)
 
 
 def upgrade(database: sqlite3.Connection, version: int, progress: ReportProgress) -> None:
@@ -45,7 +52,9 @@ def stand_ins(version: int) -> str:
     return "".join(table.replace("CREATE", "CREATE TEMP", 1) + ";" for table in tables)
 
 
-SCHEMA_QUERY = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat_' OR type != 'table'"
+SCHEMA_QUERY = """SELECT sql FROM sqlite_master
+    WHERE type != 'table' OR NOT (name GLOB 'sqlite_stat?' OR name GLOB 'line_index_*')"""
+"""It leaves out the tables that SQLite makes by itself, whose wording may differ by release."""
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nbot.inputs import in_use
 from nbot.language.phrases import say
-from nbot.storage import migrations, rows
+from nbot.storage import line_index, migrations, rows
 from nbot.storage.connection import Connection
 from nbot.storage.faults import explained, save_error
 from nbot.storage.header import APPLICATION_ID, Header
@@ -33,6 +33,7 @@ def write_save(path: Path, store: InMemoryStore) -> None:
         for start in range(0, len(nodes), _BATCH):
             for statement, values in rows.inserts(nodes[start : start + _BATCH]):
                 database.executemany(statement, values)
+        line_index.fill_in(database, no_progress)
         branch = (node.id for node in store.branch)
         database.executemany("INSERT INTO branch VALUES (?, ?)", enumerate(branch))
         database.executemany("INSERT INTO steps VALUES (?, ?)", enumerate(store.steps))

@@ -1,11 +1,12 @@
 """The `Store` that a save file is. No query's cost depends on the story's length, bar search."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from nbot.language.text import clean
+from nbot.storage import line_index
 from nbot.storage.connection import Connection
 from nbot.storage.faults import explained
 from nbot.storage.rows import (
@@ -17,10 +18,10 @@ from nbot.storage.rows import (
     on_branch,
     to_json,
 )
-from nbot.story.checks import checked
+from nbot.story.checks import checked, texts
 from nbot.story.codec import load_memory
-from nbot.story.nodes import PINNED, Annotation, Memory, Message, Node
-from nbot.story.store import MEMORIES_A_TERM, PINNED_MEMORIES, Run
+from nbot.story.nodes import PINNED, Annotation, Edit, Memory, Message, Node
+from nbot.story.store import MEMORIES_A_TERM, Run
 
 _BRANCH = "branch b CROSS JOIN nodes n ON n.id = b.node"
 _IS_CURRENT = f"""{on_branch("m")} AND NOT EXISTS (
@@ -45,6 +46,22 @@ _RECALL = f"""
         ORDER BY x.version DESC LIMIT {{count}}))
     FROM json_each(:terms) t WHERE (t.value = :pinned) = {{pinned}}"""
 
+_EDITS = f"""
+    SELECT e.depth, n.number,
+        json_extract(n.body, '$.message.text'), json_extract(e.body, '$.entry')
+    FROM nodes e INDEXED BY nodes_by_target CROSS JOIN nodes n ON n.id = e.target
+    WHERE e.target IS NOT NULL AND e.kind = 'edit' AND {on_branch("e", "id")} ORDER BY e.depth"""
+
+# A hit is a message or an edit. It counts if it is the message's newest wording on the branch.
+_MATCHING = f"""
+    SELECT n.number FROM ({line_index.HITS}) hit CROSS JOIN nodes v ON v.id = hit.rowid
+        CROSS JOIN nodes n ON n.id = iif(v.kind = 'edit', v.target, v.id)
+    WHERE {on_branch("v", "id")}
+        AND NOT EXISTS (SELECT 1 FROM nodes e
+            WHERE e.target = n.id AND e.kind = 'edit' AND e.id > v.id AND {on_branch("e", "id")})
+        AND (:who = '' OR :who IN (SELECT value FROM json_each(n.body, '$.message.witnesses')))
+    LIMIT :count"""
+
 _LAY_BRANCH = """
     WITH RECURSIVE up (id, parent, depth) AS (
         SELECT id, parent, depth FROM nodes WHERE id = :node
@@ -64,12 +81,13 @@ class SqliteStore:
         self.notices = connection.notices
         self._connection = connection
         self._transaction = connection.transaction
-        self._position = 0
+        self._position = self._utc_offset = 0
 
     @classmethod
     async def load(cls, connection: Connection) -> "SqliteStore":
         store = cls(connection)
         await store._find_head()
+        ((store._utc_offset,),) = await store._rows(line_index.UTC_OFFSET)
         return store
 
     @property
@@ -109,10 +127,24 @@ class SqliteStore:
         async with self._transaction():
             for statement, values in inserts([node]):
                 await self._connection.insert(statement, values)
+            if node.kind in ("message", "edit"):
+                reworded = await self.node(node.first_version) if node.kind == "edit" else None
+                await self._index([line_index.line_of(node, reworded)])
             await self._rows("DELETE FROM branch WHERE depth > :head")
             await self._rows("INSERT INTO branch VALUES (:head + 1, :node)", node=node.id)
             await self._keep_step(node.id, position)
         self.head, self.next_id, self._position = node, node.id + 1, position
+
+    async def _index(self, lines: Iterable[Any]) -> None:
+        rows = list(line_index.rows_for(lines, self._utc_offset))
+        await self._connection.insert(line_index.INSERT, rows)
+
+    async def _index_afresh(self) -> None:
+        await self._rows(line_index.CLEAR)
+        after = 0
+        while page := await self._rows(line_index.STORED_LINES, after=after):
+            await self._index(page)
+            after = page[-1][0]
 
     async def jump(self, node_id: int) -> None:
         node = await self.node(node_id)
@@ -202,14 +234,33 @@ class SqliteStore:
                 )
         return bool(found)
 
-    async def annotation(self, kind: str) -> Annotation | None:
+    async def annotations(self, kind: str, count: int) -> list[Annotation]:
         found = await self._rows(
             f"SELECT node, text FROM annotations a WHERE kind = :kind AND {on_branch('a')}"
-            " ORDER BY depth DESC LIMIT 1",
+            " ORDER BY depth DESC LIMIT :count",
             kind=kind,
+            count=count,
         )
         with explained(self.path):
-            return next((Annotation(node, kind, checked(str, text)) for node, text in found), None)
+            return [Annotation(node, kind, checked(str, text)) for node, text in found]
+
+    async def edits(self) -> list[Edit]:
+        found = await self._rows(_EDITS)
+        with explained(self.path):
+            return [Edit(depth, number, *texts(both)) for depth, number, *both in found]
+
+    async def numbered(self, numbers: Iterable[int]) -> list[Message]:
+        nodes = await self._nodes(
+            f"SELECT {WITHOUT_EFFECTS} FROM json_each(:numbers) t CROSS JOIN nodes n"
+            f" WHERE n.number = t.value AND n.kind = 'message' AND {on_branch('n', 'id')}"
+            " ORDER BY n.number",
+            numbers=to_json(list(set(numbers))),
+        )
+        return [node.message for node in nodes if node.message]
+
+    async def matching(self, query: str, count: int, who: str = "") -> list[int]:
+        found = await self._rows(_MATCHING, query=query, newest=self.head.id, who=who, count=count)
+        return sorted((number for (number,) in found), reverse=True)
 
     async def search(self, folded: str, count: int) -> list[Node]:
         text = f"coalesce({EDITED_TEXT}, json_extract(n.body, '$.message.text'))"
@@ -234,7 +285,7 @@ class SqliteStore:
         found = await self._rows(
             _RECALL.format(count=MEMORIES_A_TERM, pinned=0)
             + " UNION ALL "
-            + _RECALL.format(count=PINNED_MEMORIES, pinned=1),
+            + _RECALL.format(count=-1, pinned=1),
             who=who,
             known_to="$.witnesses" if shared else "$.participants",
             terms=to_json(terms),
@@ -290,6 +341,7 @@ class SqliteStore:
             await self._rows(
                 "DELETE FROM memory_terms WHERE version NOT IN (SELECT version FROM memories)"
             )
+            await self._index_afresh()
             steps = await self._rows(
                 f"SELECT node FROM steps WHERE position <= :at AND node IN {kept}"
                 " ORDER BY position",

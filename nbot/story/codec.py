@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from nbot.language.phrases import Phrase
 from nbot.story.checks import checked, texts
-from nbot.story.nodes import Change, Memory, Message, Node, Role
+from nbot.story.nodes import Change, Memory, Message, Node, Recollection, Role
 from nbot.story.slots import is_between_people, relation_slot, split_slot
 from nbot.world.situation import NARRATIONS, Candidate, Occasion, Why
 
@@ -16,7 +16,6 @@ _OPTIONAL: dict[str, Any] = {
     "raw": "",
     "continuity_level": "",
     "elapsed_seconds": 0,
-    "worth": 0.0,
 }
 # Format 1 told a line's occasion only by the wording of its reason.
 _OCCASIONS_IN_FORMAT_1 = {"why.joined_in": Occasion.JOINED_IN} | {
@@ -89,6 +88,8 @@ def _dump_message(message: Message) -> dict[str, Any]:
         "witnesses": message.witnesses,
     }
     data |= {name: value for name in _OPTIONAL if (value := getattr(message, name))}
+    if message.recalled:
+        data["recalled"] = [[number, *terms] for number, terms in message.recalled]
     if why := message.why:
         others = [
             [each.speaker_id, round(each.probability, 3), *(p.to_json() for p in each.phrases)]
@@ -108,6 +109,10 @@ def _load_message(data: dict[str, Any]) -> Message:
         key: checked(type(empty), data[key]) for key, empty in _OPTIONAL.items() if key in data
     }
     message = Message(data["role"], speaker, name, text, texts(data["witnesses"]), **optional)
+    message.recalled = tuple(
+        Recollection(checked(int, number), texts(terms))
+        for number, *terms in data.get("recalled", ())
+    )
     if "why" in data:
         message.why = _load_why(*data["why"])
     return message

@@ -14,6 +14,12 @@ PINNED = "!"
 _INDEXED_TERMS = 60
 
 
+class Recollection(NamedTuple):
+    number: int
+    terms: tuple[str, ...]
+    """The words that found it. None, if it stands beside a line that they found."""
+
+
 @dataclass(slots=True)
 class Message:
     """One line of the story, with who heard it and why it was said."""
@@ -36,8 +42,8 @@ class Message:
     """Set on what a responder wrote."""
     continuity_level: str = ""
     elapsed_seconds: int = 0
-    worth: float = 0.0
-    """How much it deserves remembering once it has left the prompt."""
+    recalled: tuple[Recollection, ...] = ()
+    """The earlier lines that its speaker was reminded of."""
     # The rest comes from its node, and is not stored twice.
     node: int = 0
     number: int = 0
@@ -117,6 +123,15 @@ class Node:
     def has_direction(self) -> bool:
         """Whether its note belongs to the story, as a gap or an exit does, or is only a record."""
         return self.note is not None and self.note.topic == "story"
+
+
+class Edit(NamedTuple):
+    """One rewording of a message."""
+
+    depth: int
+    number: int
+    original: str
+    text: str
 
 
 class Annotation(NamedTuple):

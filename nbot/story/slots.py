@@ -60,6 +60,21 @@ class ModelSize(NamedTuple):
     """Its tokens for each one that we estimate."""
 
 
+class Summary(NamedTuple):
+    """The story up to one message, as far as all of its readers witnessed it."""
+
+    text: str
+    up_to: int
+    readers: tuple[str, ...]
+
+
+def read_summary(stored: Any) -> Summary | None:
+    if not stored:
+        return None
+    text, up_to, readers = stored
+    return Summary(_text(text), _number(up_to), texts(readers))
+
+
 def _number(stored: Any) -> int:
     return checked(int, stored or 0)
 
@@ -157,7 +172,8 @@ PINNED_IN_FORMAT_1 = _slot("scripted", texts)
 
 # Memory. The first two are numbers of messages.
 LEFT_PROMPT_UP_TO = _slot("window", _number)
-REMEMBERED_UP_TO = _slot("sifted", _number)
+SIFTED_IN_FORMAT_1 = _slot("sifted", _number)
+CORRECTED_SUMMARY = _slot("summary", read_summary)
 MEMORY_COUNT = _slot("memory_count", _number)
 
 

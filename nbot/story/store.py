@@ -1,13 +1,12 @@
 """What the story asks of the place that keeps its tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from nbot.language.phrases import Phrase
-from nbot.story.nodes import Annotation, Memory, Message, Node
+from nbot.story.nodes import Annotation, Edit, Memory, Message, Node
 
 MEMORIES_A_TERM = 6
-PINNED_MEMORIES = 100
 
 
 class Run(NamedTuple):
@@ -62,8 +61,20 @@ class Store(Protocol):
     async def annotate(self, annotation: Annotation) -> bool:
         """Keep it, if its node is on the branch. Undo and redo stay as they are."""
 
-    async def annotation(self, kind: str) -> Annotation | None:
-        """The one of this kind that is nearest to the head."""
+    async def annotations(self, kind: str, count: int) -> list[Annotation]:
+        """Those of this kind that are nearest to the head, the nearest first."""
+
+    async def edits(self) -> list[Edit]:
+        """Every edit on the branch, oldest first."""
+
+    async def numbered(self, numbers: Iterable[int]) -> list[Message]:
+        """The messages with these numbers, oldest first."""
+
+    async def matching(self, query: str, count: int, who: str = "") -> list[int]:
+        """The numbers of the newest messages that match a full-text query as they read now.
+
+        With `who`, only those that they witnessed.
+        """
 
     async def search(self, folded: str, count: int) -> list[Node]:
         """The newest messages that contain the text, newest first."""
@@ -72,7 +83,7 @@ class Store(Protocol):
         """The current version of each memory that is not forgotten, by id."""
 
     async def recall(self, who: str, shared: bool, terms: Sequence[str]) -> dict[str, list[Memory]]:
-        """For each term, the newest memories with it that `who` knows."""
+        """For each term, the newest memories with it that `who` knows; and all pinned ones."""
 
     async def alternatives(self, firsts: Sequence[int]) -> dict[int, list[int]]:
         """For each first version that has others, all of them in the order they were made."""

@@ -7,7 +7,7 @@ from nbot.language.errors import SaveError
 from nbot.language.phrases import Phrase, say
 from nbot.story import slots
 from nbot.story.checks import DAMAGE
-from nbot.story.nodes import Annotation, Change, Memory, Message, Node, NodeKind
+from nbot.story.nodes import Annotation, Change, Edit, Memory, Message, Node, NodeKind
 from nbot.story.state import StoryState
 from nbot.story.store import Store
 
@@ -30,6 +30,9 @@ class Story:
         self._recent: list[Message] = []
         self._own_lines: dict[str, list[str]] = {}
         self._entry: str | None = None
+        self._edits: list[Edit] | None = None
+        self.reloads = 0
+        """Goes up whenever earlier lines may read differently, for what is cached from them."""
 
     @classmethod
     async def open(cls, store: Store) -> "Story":
@@ -51,6 +54,7 @@ class Story:
         self.state.group.turn_count = self.head.turn
         self._recent = await self.store.latest(self._kept())
         self._own_lines.clear()
+        self._edits, self.reloads = None, self.reloads + 1
 
     async def move_to(self, node_id: int) -> None:
         """Stand on an earlier node of the branch, without making that a step for undo."""
@@ -162,6 +166,11 @@ class Story:
             lines = await self.store.latest(OWN_LINES, speaker)
             self._own_lines[speaker] = [line.text for line in lines]
         return tuple(self._own_lines[speaker])
+
+    async def edits(self) -> list[Edit]:
+        if self._edits is None:
+            self._edits = await self.store.edits()
+        return self._edits
 
     def next_memory_id(self) -> int:
         return self.state[slots.MEMORY_COUNT] + 1

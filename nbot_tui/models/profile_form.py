@@ -57,6 +57,7 @@ class ProfileForm(Form):
             Field("layout", old.layout, layouts),
             Field("wait_for_think_end", old.wait_for_think_end, SWITCH),
             Field("review", old.review, SWITCH),
+            Field("summaries", old.summaries, SWITCH),
         ]
         super().__init__(say("key.model"), fields, self._save)
         self._old, self._keep = old, keep

@@ -10,7 +10,7 @@ from nbot_tui.frame.host import Host
 from nbot_tui.story.reports import dialog_for
 
 
-def act_on(app: Host, node: Node, action: str) -> None:
+async def act_on(app: Host, node: Node, action: str) -> None:
     session, director, message = app.workspace.session, app.director, node.message
     assert message
 
@@ -21,7 +21,7 @@ def act_on(app: Host, node: Node, action: str) -> None:
 
     match action:
         case "why":
-            app.push_screen(dialog_for(app, explaining.explanation(node, session.state)))
+            app.push_screen(dialog_for(app, await explaining.explanation(session.story, node)))
         case "copy":
             app.copy_to_clipboard(message.text)
             app.main_screen.tell(say("app.copied"))

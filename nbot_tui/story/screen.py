@@ -16,7 +16,7 @@ from textual.widgets import Static
 from nbot.language.errors import InputError, NbotError
 from nbot.language.names import USER
 from nbot.language.phrases import Phrase, say
-from nbot.models.profile import STUB
+from nbot.session.commands.summing_up import recap
 from nbot.session.events import Event, Failure, Moved, Notice, Report, Saved, Speaking, Writing
 from nbot.session.lines import role_of
 from nbot.story.nodes import Message, Node
@@ -28,6 +28,7 @@ from nbot_tui.frame.presenter import fitted, plain
 from nbot_tui.story.activity import Activity
 from nbot_tui.story.composer import Composer
 from nbot_tui.story.destinations import DESTINATIONS
+from nbot_tui.story.meter import budget_advice, meter
 from nbot_tui.story.panels import Moves, PlotPanel, RelationsPanel, TimePanel
 from nbot_tui.story.speaker_queue import SpeakerQueue
 from nbot_tui.story.transcript import Transcript
@@ -70,6 +71,7 @@ class StoryScreen(Hosted, Screen[None]):
         self._live: Message | None = None
         self._activity_text, self._draft_is_due = "", False
         self._followed = ("", "")
+        self._advice: Phrase | None = None
         with Horizontal(id="stage"):
             with Vertical(id="story") as self._frame:
                 yield self.transcript
@@ -100,12 +102,19 @@ class StoryScreen(Hosted, Screen[None]):
         self.composer.set_history([m.text for m in await store.latest(HISTORY, USER)])
         self.composer.put(await store.draft())
         self.transcript.top = self.transcript.chosen = None
-        self._activity = Activity()
+        self._activity, self._advice = Activity(), None
         self.notices.clear()
         while workspace.notices:
             self.notices.tell(workspace.notices.pop(0))
         await self.redraw()
+        if workspace.options.interactive:
+            self.call_after_refresh(self._recap)  # The story itself is shown first.
         self._use_idle_time()
+
+    async def _recap(self) -> None:
+        with suppress(NbotError):  # A damaged line is reported when it is shown.
+            if not self.director.busy and (told := await recap(self.session)):
+                self.notices.tell(told)
 
     def _use_idle_time(self) -> None:
         if self.host.workspace.options.interactive and not self.director.waiting:
@@ -194,7 +203,14 @@ class StoryScreen(Hosted, Screen[None]):
         self._plot.display = bool(self.state.plot)
         self._plot.refresh(layout=bool(self.state.plot))
         self._time.refresh()
+        self._show_budget()
         self._show_activity()
+
+    def _show_budget(self) -> None:
+        self.transcript.show_footer(meter(self.session, self.presenter))
+        if (advice := budget_advice(self.session)) and advice != self._advice:
+            self.notices.tell(advice)
+        self._advice = advice
 
     def _show_title(self) -> None:
         """A long title gives way to who speaks for the cast."""
@@ -209,7 +225,7 @@ class StoryScreen(Hosted, Screen[None]):
         self.call_after_refresh(self._show_title)
 
     def _show_activity(self) -> None:
-        is_model = self.session.voices.default.profile.responder != STUB
+        is_model = not self.session.voices.default.is_stub
         text = " · ".join(
             map(
                 self.presenter.words,
@@ -302,7 +318,7 @@ class StoryScreen(Hosted, Screen[None]):
         from nbot_tui.story.message_actions import act_on
 
         if node := self.transcript.chosen:
-            act_on(self.host, await self.session.story.store.node(node.id), name)
+            await act_on(self.host, await self.session.story.store.node(node.id), name)
 
     def action_sidebar(self) -> None:
         self._sidebar.display = not self._sidebar.display

@@ -7,6 +7,7 @@ from typing import ClassVar
 from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.geometry import Region
 from textual.selection import Selection
 from textual.strip import Strip
@@ -42,6 +43,7 @@ class Transcript(Hosted, Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
+        self._footer = self._shown_footer = Content()
         self.chosen: Node | None = None
         self.top: Place | None = None
         """The first row shown; `None` while the pane follows the newest line."""
@@ -146,13 +148,14 @@ class Transcript(Hosted, Widget, can_focus=True):
             for y, (old, new) in enumerate(zip_longest(before, self._shown)):
                 if old != new:
                     self.refresh(Region(0, y, width, 1))
-            more = self.presenter.say("app.newer_below") if self.top else None
-            if (
-                self.parent
-                and isinstance(self.parent, Widget)
-                and bool(more) != bool(self.parent.border_subtitle)
-            ):
-                self.parent.border_subtitle = more
+            self.show_footer()
+
+    def show_footer(self, footer: Content | None = None) -> None:
+        """The frame's lower edge has the footer, unless there are newer lines to tell of."""
+        self._footer = footer or self._footer
+        wanted = self.presenter.say("app.newer_below") if self.top else self._footer
+        if isinstance(self.parent, Widget) and wanted != self._shown_footer:
+            self.parent.border_subtitle = self._shown_footer = wanted
 
     def render_line(self, y: int) -> Strip:
         width, base = self.size.width, self.rich_style

@@ -1,16 +1,19 @@
 """What each character remembers and why, with add, edit, pin and forget."""
 
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from nbot.language.errors import refuse
+from nbot.language.errors import InputError, refuse
 from nbot.language.phrases import say, verbatim
 from nbot.language.text import one_line
+from nbot.memory.memories import listed
 from nbot.session.commands.remembering import revise, write_memory
+from nbot.session.commands.summing_up import correct, story_so_far
 from nbot.story import slots
 from nbot.story.nodes import Memory
 from nbot_tui.frame.dialog import ListDialog
@@ -20,7 +23,14 @@ from nbot_tui.frame.presenter import plain, stacked
 PAGE = 500
 
 
-class MemoriesDialog(ListDialog[Memory]):
+class SoFarRow(NamedTuple):
+    """The story so far as everyone present knows it, or the part that only `who` does."""
+
+    who: str
+    text: str
+
+
+class MemoriesDialog(ListDialog[Memory | SoFarRow]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "turn(-1)", "key.whose", priority=True),
         Binding("right", "turn(1)", show=False, priority=True),
@@ -40,7 +50,7 @@ class MemoriesDialog(ListDialog[Memory]):
         yield self._caption
         yield from super().body()
 
-    async def rows(self) -> list[tuple[Content, Memory]]:
+    async def rows(self) -> list[tuple[Content, Memory | SoFarRow]]:
         whose = (
             self.presenter.name(self._who)
             if self._who
@@ -53,10 +63,10 @@ class MemoriesDialog(ListDialog[Memory]):
         )
         memories = [
             m
-            for m in await self.session.story.store.memories(after)
+            for m in await listed(self.session.story, after)
             if not self._who or self._who in m.known_to(shared)
         ]
-        return [
+        return [*await self._so_far_rows()] + [
             (
                 plain(f"{'★' if m.pinned else ' '}{m.id:>4}  ", "$accent")
                 + plain(one_line(m.text, 200)),
@@ -65,7 +75,26 @@ class MemoriesDialog(ListDialog[Memory]):
             for m in sorted(memories, key=lambda m: (not m.pinned, -m.id))
         ]
 
-    async def detail(self, item: Memory) -> Content:
+    async def _so_far_rows(self) -> list[tuple[Content, Memory | SoFarRow]]:
+        try:
+            (shared, own), _ = await story_so_far(self.session, self._who)
+        except InputError:  # No prompt fits the budget, and the memories may be the cause.
+            return []
+        parts = {"app.so_far_shared": SoFarRow("", shared)}
+        if self._who:
+            parts["app.so_far_own"] = SoFarRow(self._who, own)
+        name = self.state.name_of(self._who)
+        return [
+            (plain("    ¶  ", "$accent") + self.presenter.say(key, "bold", name=name), row)
+            for key, row in parts.items()
+        ]
+
+    def first_place(self) -> int:
+        return next((n for n, item in enumerate(self.items) if isinstance(item, Memory)), 0)
+
+    async def detail(self, item: Memory | SoFarRow) -> Content:
+        if isinstance(item, SoFarRow):
+            return plain(item.text) or self.presenter.say("app.so_far_empty", "$text-muted")
         names = list(map(self.state.name_of, item.known_to(self.state.config.shared_memory)))
         about = say("app.memory_about", names=names or say("general.nobody"), cause=item.cause)
         return stacked(self.presenter.say(about, "$text-muted"), plain(item.text))
@@ -83,7 +112,7 @@ class MemoriesDialog(ListDialog[Memory]):
         await self.reload()
 
     async def action_command(self, name: str) -> None:
-        if memory := self.item:
+        if isinstance(memory := self.item, Memory):
             await self.change(lambda: self.director.play_now(f"/{name} {memory.id}"))
 
     def action_add(self) -> None:
@@ -93,6 +122,7 @@ class MemoriesDialog(ListDialog[Memory]):
                 (values["known_to"],) if values["known_to"] else self.state.present,
             )
             await self.director.perform_now(lambda: write_memory(self.session, text, known_to))
+            self.choices.highlighted = None  # So that it goes to the new memory.
 
         people = {"": say("form.everyone_present")} | {
             who: verbatim(m.name) for who, m in self.state.cast.items()
@@ -108,10 +138,14 @@ class MemoriesDialog(ListDialog[Memory]):
     async def action_edit(self) -> None:
         await self.on_option_list_option_selected()
 
-    async def choose(self, item: Memory) -> None:
+    async def choose(self, item: Memory | SoFarRow) -> None:
         async def save(values: Values) -> None:
-            memory = item._replace(text=_text(values))
-            await self.director.perform_now(lambda: revise(self.session, memory, "note.revised"))
+            if isinstance(item, SoFarRow):
+                change = partial(correct, self.session, item.who, values["text"])
+            else:
+                memory = item._replace(text=_text(values))
+                change = partial(revise, self.session, memory, "note.revised")
+            await self.director.perform_now(change)
 
         self.app.push_screen(Form(say("key.edit"), [Field("text", item.text, "text")], save))
 

@@ -129,15 +129,6 @@ async def test_a_larger_budget_brings_history_back_and_undo_takes_it_away(seat):
     assert await oldest_quoted() == narrow
 
 
-async def test_a_line_that_leaves_the_prompt_twice_is_remembered_once(seat):
-    table = await seat(scene_with("Ann", "Bob", token_budget=1500))
-    await table.play("My sister keeps bees in Zanzibar.", "/go 120")
-    await table.play("/set token_budget 30000", "/set token_budget 1500", "/go 2")
-    assert (await table.session.next_request("ann")).older_messages
-    fact = "said “My sister keeps bees in Zanzibar.”"
-    assert sum(memory.text.endswith(fact) for memory in await table.story.store.memories()) == 1
-
-
 async def test_the_prompt_is_in_the_storys_language(seat):
     table = await seat(files=["rain-teahouse"])
     await table.play("你好", "/wait 3d")

@@ -209,10 +209,23 @@ async def test_a_scene_can_be_in_any_language(seat, typed, ordered):
     [
         ('@Guest "It rains."', '"It rains."'),
         ("@Guest, It rains.", "It rains."),
+        ("@ Guest, It rains.", "It rains."),
         ("@Bob, does it rain?", "@Bob, does it rain?"),
+        ("It rains.\n\n(Note: I kept to the rules.)", "It rains."),
     ],
 )
-async def test_a_reply_does_not_open_by_tagging_the_one_it_answers(connect, sent, kept):
+async def test_a_reply_loses_its_forum_tag_and_its_note_to_the_user(connect, sent, kept):
     table = connect(saying(sent))
     await table.play("/set allow_character_cross_talk false", "@Ann hi")
     assert table.story.last_message().text == kept
+
+
+@pytest.mark.parametrize(
+    ("first", "asked"),
+    [('"You can trust Ann."', 2), ('"I am Ann."', 1), ('Ann nods. "You can trust Bob."', 1)],
+)
+async def test_a_speaker_who_talks_of_themself_as_another_is_asked_again(
+    connect, server, first, asked
+):
+    await connect(saying(first)).play("@Ann hi")
+    assert len(server.requests) == asked

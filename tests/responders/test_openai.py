@@ -1,7 +1,6 @@
 """The client against a real HTTP server on loopback."""
 
 import json
-import re
 import socket
 from pathlib import Path
 
@@ -185,14 +184,3 @@ def test_doctor_says_whether_the_model_answers_and_how_to_fix_it(nbot, server):
     server.answers = [refusing(401)]
     status, out, _ = nbot("doctor", "--base-url", server.url)
     assert (status, "NBOT_API_KEY is not set" in out) == (1, True)
-
-
-async def test_cards_too_large_to_share_get_advice_once_that_works(connect, write):
-    table = connect()
-    for name in ("Dee", "Eve"):
-        card = {"name": name, "description": f"{name}: Hello.\n" + "Tall and tired. " * 280}
-        await table.play(f"/join {write('card.json', json.dumps(card))}")
-    assert "Dee: Hello" not in await table.prompt("ann")
-    (budget,) = re.findall(r"/set token_budget (\d+)", (await table.play("@Ann @Bob hi")).notices)
-    await table.play(f"/set token_budget {budget}")
-    assert "Dee: Hello" in await table.prompt("ann")

@@ -43,6 +43,7 @@ CHANGES = st.one_of(
     typed("/strategy {}", among(*STRATEGIES)),
     typed("/{} {}", among("pin", "forget"), st.integers(1, 3)),
     among("/wait 2h", "/wait 9d", "/time 2025-01-01", "/clock reset", "/plot next", "/narrate"),
+    among("/summary = Rain fell.", "/summary tom = I slept.", "/summary"),
     among("/set shared_memory off", "/set round_robin_mode sequential"),
     among("/set token_budget 700", "/set token_budget 1200", "/set token_budget 4000"),
     among("/retry", "/flip", "/flip back", "/goto a", "/goto b"),
@@ -140,9 +141,23 @@ PLANTS = st.one_of(
 PRESENCE = typed("/{} {}", among("leave", "join"), WHO)
 
 
+LETTING_IT_LEAVE = ["/set token_budget 1200", *[f"/narrate {'Mm, ah. ' * 40}"] * 8]
+ASKING = "Who hid, took or buried what? Is it under the mat?"
+
+
 @settings(max_examples=120)
 @given(WHO, PLANTS, st.lists(CHANGES | PLANTS | PRESENCE | MOVES, min_size=5, max_size=20))
 async def test_a_secret_reaches_no_request_of_one_who_did_not_witness_it(absent, plant, entries):
+    """By the transcript, a memory, recall, picked lines, or a summary that repeats all it read."""
+
+    async def parrot(question, _max_tokens):
+        return " ".join(word for word in question.split() if SECRET in word) + " Done."
+
+    async def summarise():
+        stage = session.briefing.runtime.stage(session.clock.now())
+        if summary := await session.briefing.chronicle.summarise(stage, parrot):
+            await session.writer.keep(summary)
+
     async def knowers():
         heard = [m async for m in table.story.messages() if SECRET in (m.original or "") + m.text]
         written = [m for m in await table.memories() if not m.source and SECRET in m.text]
@@ -163,8 +178,11 @@ async def test_a_secret_reaches_no_request_of_one_who_did_not_witness_it(absent,
         table = Table(session)
         table.voiced_by(Watched())
         asking = [f"/next {who}" for who in CAST]
-        for entry in (f"/leave {absent}", plant, *entries, f"/join {absent}", *asking):
+        half = len(entries) // 2
+        middle = [*entries[:half], *LETTING_IT_LEAVE, *entries[half:]]
+        for entry in (f"/leave {absent}", plant, *middle, f"/join {absent}", ASKING, *asking):
             events = await attempt(table, entry)
+            await summarise()
             assert not events or "responder failed" not in events.failures
     assert leaks == []
 

@@ -48,9 +48,9 @@ async def test_a_jobs_result_keeps_redo_and_rewinds_with_its_node(table):
     await table.session.writer.finish_jobs()
     await table.play("/redo")
     assert await table.texts() == ["One.", "Two."]
-    assert (await table.story.store.annotation("trial")).text == "Noted."
+    assert (await table.story.store.annotations("trial", 1))[0].text == "Noted."
     await table.play("/undo", "/undo")
-    assert await table.story.store.annotation("trial") is None
+    assert await table.story.store.annotations("trial", 1) == []
 
 
 async def test_a_jobs_result_is_dropped_when_the_story_has_left_its_branch(table):
@@ -60,7 +60,7 @@ async def test_a_jobs_result_is_dropped_when_the_story_has_left_its_branch(table
     may_end.set()
     await table.session.writer.finish_jobs()
     await table.play("/goto one")
-    assert await table.story.store.annotation("trial") is None
+    assert await table.story.store.annotations("trial", 1) == []
 
 
 async def test_a_job_that_fails_is_told_with_the_next_entry(table):

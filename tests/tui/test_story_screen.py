@@ -1,3 +1,4 @@
+import json
 import re
 import threading
 
@@ -249,3 +250,33 @@ async def test_what_follows_a_refused_entry_waits_as_a_draft(sit):
     async with sit("lantern-inn") as me:
         await me.send(draft := "/leave edrik\n/as tom SECRET\n/go")
         assert (len(await me.table.texts()), me.app.story_screen.composer.text) == (1, draft)
+
+
+async def test_cards_too_large_for_the_budget_get_advice_that_works(sit, write):
+    cards = [{"name": n, "description": f"{n}: Hello.\n" + "Tall and tired. " * 280} for n in "AB"]
+    async with sit(*(write(f"{card['name']}.json", json.dumps(card)) for card in cards)) as me:
+        assert "of 4.0k" in me.screen
+        assert "A: Hello" not in await me.table.prompt("b")
+        (budget,) = re.findall(r"token_budget\s+(\d+)", me.screen)
+        await me.send(f"/set token_budget {budget}")
+        assert "too small" not in me.screen
+        assert "A: Hello" in await me.table.prompt("b")
+
+
+async def test_a_reopened_story_starts_with_a_recap(sit):
+    async with sit("lantern-inn") as me:
+        assert "Previously" not in me.screen
+        await me.send("My sister is called Wren.", "/go 8")
+    async with sit() as me:
+        await me.until("Previously:")
+        assert "Wren" in me.screen.partition("Previously:")[2]
+
+
+async def test_the_story_so_far_is_read_and_corrected_among_the_memories(sit):
+    async with sit("lantern-inn") as me:
+        await me.table.play("My sister is called Wren.", "/go 70")
+        await me.press("f4", "home")
+        assert "Wren" in me.screen
+        await me.press("enter")
+        await me.write(" She keeps owls.", "ctrl+s")
+        assert "keeps owls" in await me.table.prompt("tom")

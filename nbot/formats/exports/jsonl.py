@@ -10,6 +10,7 @@ from nbot.language.clock import iso
 from nbot.language.names import USER
 from nbot.language.phrases import Language, say
 from nbot.language.text import clean
+from nbot.memory.memories import listed
 from nbot.story import slots
 from nbot.story.nodes import Memory, Message, Node
 from nbot.story.slots import split_slot
@@ -61,7 +62,7 @@ def relation_objects(node: Node, language: Language) -> Iterator[dict[str, Any]]
 
 
 async def state_object(story: Story) -> dict[str, Any]:
-    memories = [_memory_object(memory, story.state) for memory in await story.store.memories()]
+    memories = [_memory_object(memory, story.state) for memory in await listed(story)]
     return _without_memories(story) | {"memories": memories}
 
 
@@ -103,7 +104,7 @@ async def write(story: Story, out: TextIO, language: Language) -> None:
     )
     out.write("{" + ",".join(fields) + ',"memories":[')
     last = 0
-    while page := await story.store.memories(after=last, count=500):
+    while page := await listed(story, after=last, count=500):
         objects = ",".join(as_json(_memory_object(memory, story.state)) for memory in page)
         out.write(f",{objects}" if last else objects)
         last = page[-1].id

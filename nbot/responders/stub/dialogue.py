@@ -180,8 +180,10 @@ class _Reply:
             [Saying(f, f) for f in facts if len(f) < 160 and "{" not in f and ":" not in f]
         ):
             return told
-        for memory in context.memories if self.to_user else ():
-            for sentence in sentences(next(iter(_REMEMBERED.findall(memory.text)), memory.text)):
+        remembered = [next(iter(_REMEMBERED.findall(m.text)), m.text) for m in context.memories]
+        remembered += [line.text for line, _ in context.recall.lines[:3] if line.speaker == USER]
+        for text in remembered if self.to_user else ():
+            for sentence in sentences(text):
                 if (
                     telling_terms(sentence).intersection(terms)
                     and self.line

@@ -78,8 +78,8 @@ async def _write_line(controls: Controls, speaker: str, text: str) -> Saved:
         exchange = lines.exchange_of(story, message, None)
         exchange.real_time_context = {}  # The gap counts at the next turn, and only once.
         effects = lines.effects_of(story, exchange, ReviewPipeline().review(exchange))
-    window.move_on(story, controls.briefing.runtime.stage(now), effects)
     changes, memories = effects
+    changes += window.move_on(story, controls.briefing.runtime.stage(now))
     return Saved(
         await story.record("message", now, message=message, changes=changes, memories=memories)
     )

@@ -1,11 +1,16 @@
 """Commands that look at the story and change nothing."""
 
+from collections.abc import Sequence
+
+from nbot.cast.characters import LoreEntry
 from nbot.language.clock import elapsed_phrase
 from nbot.language.errors import InputError, ReplyError, refuse
 from nbot.language.names import NARRATOR
 from nbot.language.phrases import Phrase, say, verbatim
+from nbot.language.search import phrase_query
 from nbot.language.text import fold, one_line
-from nbot.prompt.builder import build_prompt
+from nbot.prompt.builder import Prompt, build_prompt
+from nbot.prompt.request import Recalled, ReplyRequest
 from nbot.review.time_context import FIRST_CONTACT
 from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.controls import Controls
@@ -14,6 +19,7 @@ from nbot.story import slots
 from nbot.story.nodes import Change, Node
 from nbot.story.slots import split_slot
 from nbot.story.state import StoryState
+from nbot.story.story import Story
 
 SEARCH_RESULTS = 100
 _BLANK = verbatim("")
@@ -27,12 +33,12 @@ async def why(controls: Controls, arguments: Arguments) -> Events:
     )
     if not last:
         raise refuse("entry.no_replies")
-    yield explanation(await controls.story.store.node(last.node), controls.state)
+    yield await explanation(controls.story, await controls.story.store.node(last.node))
 
 
-def explanation(node: Node, state: StoryState) -> Report:
+async def explanation(story: Story, node: Node) -> Report:
     """Why a line was spoken and what it did, from what was stored with it."""
-    message = node.message
+    message, state = node.message, story.state
     assert message
     lines = [verbatim(one_line(message.text, 200)), _BLANK]
     if reason := message.why:
@@ -71,9 +77,27 @@ def explanation(node: Node, state: StoryState) -> Report:
             lines += [
                 say("report.hint", text=say(f"prompt.hint_{hint}")) for hint in change.new or ()
             ]
+    terms = dict(message.recalled)
+    lines += _recalled(
+        [Recalled(line, terms[line.number]) for line in await story.store.numbered(terms)]
+    )
     if message.raw:
         lines += [_BLANK, say("report.raw"), verbatim(message.raw)]
     return Report(say("report.why", name=message.name), lines)
+
+
+def _recalled(recalled: Sequence[Recalled]) -> list[Phrase]:
+    lines = [
+        say(
+            "report.recalled_line",
+            number=line.number,
+            name=line.name,
+            text=one_line(line.text, 60),
+            reason=say("report.shares_words", words=terms) if terms else say("report.beside_it"),
+        )
+        for line, terms in sorted(recalled, key=lambda each: each.line.number)
+    ]
+    return [_BLANK, say("report.recalled"), *lines] if lines else []
 
 
 def change_line(change: Change, state: StoryState) -> Phrase:
@@ -100,26 +124,42 @@ async def prompt(controls: Controls, arguments: Arguments) -> Events:
     lines += [
         say("report.section", name=say(f"section.{n}"), tokens=t) for n, t in built.tokens.items()
     ]
-    if titles := [
-        entry.title or ", ".join(entry.keys) or one_line(entry.content, 20)
-        for entry in request.context.lore
-    ]:
+    if titles := list(map(_title, built.filling.lore.taken)):
         lines.append(say("report.lore", titles=titles))
-    left_out = [say(f"section.{name}") for name in built.left_out]
-    if built.dropped_messages:
-        left_out.append(say("report.older_messages", count=built.dropped_messages))
-    lines.append(say("report.left_out", parts=left_out or say("general.nothing")))
+    lines.append(say("report.left_out", parts=_left_out(built, request) or say("general.nothing")))
+    lines += _recalled(built.filling.recall.taken)
     for message in built.messages:
         lines += [_BLANK, verbatim(f"--- {message['role']} ---"), verbatim(message["content"])]
     yield Report(say("report.prompt", name=request.name), lines)
 
 
+def _left_out(built: Prompt, request: ReplyRequest) -> list[Phrase]:
+    filling = built.filling
+    parts = [say(f"section.{name}") for name in built.left_out]
+    if titles := list(map(_title, [*filling.lore.waiting, *request.context.lore_left_out])):
+        parts.append(say("report.lore_left_out", titles=titles))
+    for name, part in (("pins", filling.pins), ("memories", filling.memories)):
+        if ids := [memory.id for memory in part.waiting]:
+            parts.append(say("report.memories_left_out", name=say(f"section.{name}"), ids=ids))
+    if built.dropped_messages:
+        parts.append(say("report.older_messages", count=built.dropped_messages))
+    return parts
+
+
+def _title(entry: LoreEntry) -> str:
+    return entry.title or ", ".join(entry.keys) or one_line(entry.content, 20)
+
+
 async def search(controls: Controls, arguments: Arguments) -> Events:
-    wanted = fold(arguments.phrase())
-    nodes = await controls.story.store.search(wanted, SEARCH_RESULTS)
+    """By the index, which finds any form of a word; and if that fails, by a part of one."""
+    wanted, store = fold(arguments.phrase()), controls.story.store
+    query = phrase_query(wanted)
+    found = await store.numbered(await store.matching(query, SEARCH_RESULTS) if query else [])
+    nodes = [await store.node(line.node) for line in reversed(found)]
+    nodes = nodes or await store.search(wanted, SEARCH_RESULTS)
     lines = []
     for message in filter(None, (node.message for node in nodes)):
-        start = max(0, fold(message.text).find(wanted) - 24)
+        start = max(0, fold(message.text).find(wanted[:4]) - 24)
         excerpt = ("…" if start else "") + one_line(message.text[start : start + 400], 120)
         lines.append(say("report.found", turn=message.turn, name=message.name, text=excerpt))
     title = say("report.search", text=one_line(wanted, 40), count=len(nodes))

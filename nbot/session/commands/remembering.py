@@ -2,6 +2,7 @@
 
 from nbot.language.errors import refuse
 from nbot.language.phrases import say, verbatim
+from nbot.memory.memories import listed
 from nbot.session.commands.table import Arguments, Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
@@ -40,7 +41,7 @@ async def forget(controls: Controls, arguments: Arguments) -> Events:
 async def _numbered(controls: Controls, arguments: Arguments) -> Memory:
     number = arguments.count(1, 10**9)
     arguments.end()
-    found = await controls.story.store.memories(after=number - 1, count=1)
+    found = await listed(controls.story, after=number - 1, count=1)
     if not found or found[0].id != number:
         raise refuse("entry.no_memory", id=number)
     return found[0]
@@ -51,7 +52,7 @@ async def list_memories(controls: Controls, arguments: Arguments) -> Events:
     shared = controls.state.config.shared_memory
     lines = [
         verbatim(f"{memory.id}{'*' if memory.pinned else ''}. {memory.text}")
-        for memory in await controls.story.store.memories()
+        for memory in await listed(controls.story)
         if not who or who in memory.known_to(shared)
     ]
     yield Report(say("report.memories"), lines or [say("report.no_memories")])

@@ -1,0 +1,154 @@
+"""Sharing a prompt's room among the parts that can be longer or shorter."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Generic, TypeVar
+
+from nbot.cast.characters import LoreEntry
+from nbot.group.prompt import section
+from nbot.language.clock import wall_label
+from nbot.language.text import estimate_tokens
+from nbot.prompt.blocks import Block, Place
+from nbot.prompt.request import Recalled, ReplyRequest
+from nbot.prompt.so_far import SoFar, so_far
+from nbot.prompt.window import count_leaving, tokens_of, transcript_line
+from nbot.story.nodes import Memory, Message
+
+HEADING_TOKENS = 12
+DATE_TOKENS = 3
+BEST_RECALL_SHARE = 0.08
+"""The best recalled lines get this much of a prompt, even from the recent lines' share."""
+
+Item = TypeVar("Item")
+
+
+class Part(Generic[Item]):
+    """A list of things, the best first, of which as many are taken as there is room for."""
+
+    def __init__(self, items: Iterable[Item], size_of: Callable[[Item], int]) -> None:
+        self.waiting, self._size_of = list(items), size_of
+        self.taken: list[Item] = []
+        self.size = 0
+
+    @property
+    def wanted(self) -> int:
+        return sum(map(self._size_of, self.waiting)) + HEADING_TOKENS if self.waiting else 0
+
+    def take(self, room: float) -> int:
+        """Gives the room that it used."""
+        used, passed_over = 0, []
+        for item in self.waiting:
+            size = self._size_of(item) + (0 if self.taken else HEADING_TOKENS)
+            if used + size <= room:
+                self.taken.append(item)
+                used += size
+            else:
+                passed_over.append(item)
+        self.waiting, self.size = passed_over, self.size + used
+        return used
+
+
+class Filling:
+    """Pins come first, then the story so far, the best recall and the recent lines' share.
+
+    Lore, the rest of recall and other memories get what is left.
+    """
+
+    def __init__(self, request: ReplyRequest, room: float, voice_tokens: int) -> None:
+        """`room` is at least the newest line's size. The sample lines would like `voice_tokens`."""
+        context, history = request.context, request.history
+        self._request = request
+        self.pins = Part((m for m in context.memories if m.pinned), _memory_size)
+        self.memories = Part((m for m in context.memories if not m.pinned), _memory_size)
+        self.lore = Part(context.lore, _lore_size)
+        newest = newest_tokens(history)
+        self.spare = room - newest
+        self.spare -= self.pins.take(self.spare)
+
+        leaving = count_leaving(history, request.stage, self._history_room(newest, voice_tokens))
+        self.history = history[leaving:]
+        self.spare -= sum(map(tokens_of, self.history[:-1]))
+        self.so_far = self._story_so_far(history[:leaving])
+
+        shown = {line.number for line in self.history}
+        unseen = (each for each in context.recall.lines if each.line.number not in shown)
+        self.recall = Part(unseen, _recalled_size)
+        deserved = min(context.recall.tokens, self.recall.wanted)
+        self.spare -= self.lore.take(self.spare - min(deserved, self.spare / 2))
+        self.spare -= self.recall.take(min(deserved, self.spare))
+        self.spare -= self.lore.take(self.spare)
+        recalled = {each.line.number for each in self.recall.taken}
+        self.memories.waiting = [m for m in self.memories.waiting if m.source not in recalled]
+        self.spare -= self.memories.take(self.spare)
+
+    def _history_room(self, newest: int, voice_tokens: int) -> float:
+        request, stage, past = self._request, self._request.stage, self._request.context.past
+        size = sum(map(tokens_of, request.history))
+        room = self.spare + newest - HEADING_TOKENS
+        overflows = size > min(room, stage.history_tokens + newest)
+        if past.lines or past.shared or past.own or overflows:
+            room -= min(stage.summary_tokens + HEADING_TOKENS, max(0, room - newest) / 2)
+        first = request.history[0].number if request.history and not overflows else float("inf")
+        recall = request.context.recall
+        older = sum(_recalled_size(each) for each in recall.lines if each.line.number < first)
+        recalling = min(older, recall.tokens, stage.recall_tokens)
+        best = min(recalling, BEST_RECALL_SHARE * stage.prompt_tokens)
+        protected = min(room - best, stage.history_tokens + newest)
+        others = recalling + self.lore.wanted + self.memories.wanted + voice_tokens
+        return max(protected, room - others)
+
+    def _story_so_far(self, dropped: Sequence[Message]) -> SoFar:
+        request, stage = self._request, self._request.stage
+        if not stage.config.shared_memory:
+            dropped = [line for line in dropped if request.speaker in (line.speaker, line.listener)]
+        for tokens in (stage.summary_tokens, stage.summary_tokens // 2, 0):
+            told = so_far(request.context.past, dropped, request.present, stage.everyone, tokens)
+            size = sum(estimate_tokens(text) + HEADING_TOKENS for text in told if text)
+            if size <= self.spare:
+                break
+        self.lacks_so_far = size > self.spare or (not tokens and bool(dropped))
+        if size > self.spare:
+            return SoFar()
+        self.spare -= size
+        return told
+
+    def blocks(self) -> list[Block]:
+        request = self._request
+
+        def block(name: str, key: str, lines: Iterable[str], place: Place = Place.KNOWN) -> Block:
+            text = section(request.language, f"prompt.{key}", lines, name=request.name)
+            return Block(name, text, place)
+
+        blocks = [
+            block("so_far", "so_far", [self.so_far.shared], Place.TRANSCRIPT),
+            block("history", "transcript", map(transcript_line, self.history), Place.TRANSCRIPT),
+            block("pins", "pins", (f"- {memory.text}" for memory in self.pins.taken)),
+            block("own_so_far", "own_so_far", [self.so_far.own]),
+            block("lore", "lore", (entry.content for entry in self.lore.taken)),
+            block("memories", "memories", (f"- {memory.text}" for memory in self.memories.taken)),
+            block("recall", "recall", self._recalled_by_day()),
+        ]
+        return [each for each in blocks if each.text]
+
+    def _recalled_by_day(self) -> Iterable[str]:
+        offset = self._request.stage.utc_offset
+        lines = sorted((each.line for each in self.recall.taken), key=lambda line: line.number)
+        for day, of_the_day in groupby(lines, lambda line: wall_label(line.time, offset)[:10]):
+            yield f"({day})"
+            yield from map(transcript_line, of_the_day)
+
+
+def newest_tokens(history: Sequence[Message]) -> int:
+    return tokens_of(history[-1]) + HEADING_TOKENS if history else 0
+
+
+def _memory_size(memory: Memory) -> int:
+    return estimate_tokens(f"- {memory.text}\n")
+
+
+def _lore_size(entry: LoreEntry) -> int:
+    return estimate_tokens(f"{entry.content}\n")
+
+
+def _recalled_size(recalled: Recalled) -> int:
+    return tokens_of(recalled.line) + DATE_TOKENS

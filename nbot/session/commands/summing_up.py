@@ -1,0 +1,73 @@
+"""Reading and correcting the story so far."""
+
+from nbot.language.errors import InputError, ReplyError, refuse
+from nbot.language.names import NARRATOR
+from nbot.language.phrases import Phrase, say, verbatim
+from nbot.language.text import cut_at_sentence, sentences
+from nbot.prompt.builder import build_prompt
+from nbot.prompt.so_far import SoFar, weightiest
+from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.controls import Controls
+from nbot.session.events import Events, Report
+from nbot.story import slots
+from nbot.story.slots import Summary
+
+RECAP_FROM_MESSAGES = 10
+RECAP_LINES, RECAP_TOKENS, RECAP_CHARS = 60, 55, 220
+
+
+async def story_so_far(controls: Controls, who: str = "") -> tuple[SoFar, int]:
+    """As their next prompt has it, with the number of the last message that it stands for."""
+    request = await controls.next_request(who or NARRATOR)
+    try:
+        filling = build_prompt(request).filling
+    except ReplyError as error:
+        raise InputError(error.phrase) from None
+    up_to = filling.history[0].number - 1 if filling.history else controls.story.head.number
+    return filling.so_far if who else SoFar(filling.so_far.shared), up_to
+
+
+async def correct(controls: Controls, who: str, text: str) -> Events:
+    """What everyone present knows, or what only `who` does. No text takes a correction back."""
+    state = controls.state
+    if not (readers := (who,) if who else state.present):
+        raise refuse("turn.all_away")
+    slot = slots.CORRECTED_SUMMARY.of(who) if who else slots.CORRECTED_SUMMARY
+    _, up_to = await story_so_far(controls, who)
+    corrected = slots.stored_form(Summary(text, up_to, readers)) if text else None
+    yield await controls.record(
+        say("note.summary_corrected"), [state.change_key(slot.key, corrected)]
+    )
+
+
+async def summary(controls: Controls, arguments: Arguments) -> Events:
+    arguments.remaining, corrects, text = arguments.remaining.replace("＝", "=").partition("=")
+    arguments.remaining = arguments.remaining.strip()
+    who = arguments.who(last=True) if arguments else ""
+    if corrects:
+        arguments.remaining = text.strip()
+        async for event in correct(controls, who, arguments.text() if arguments else ""):
+            yield event
+        return
+    (shared, own), _ = await story_so_far(controls, who)
+    lines = [say("report.summary_shared"), verbatim(shared)] if shared else []
+    if own:
+        lines += [say("report.summary_own", name=controls.state.name_of(who)), verbatim(own)]
+    yield Report(say("report.summary"), lines or [say("report.no_summary")])
+
+
+async def recap(controls: Controls) -> Phrase | None:
+    """A few words for whoever opens the story again."""
+    story = controls.story
+    if story.head.number < RECAP_FROM_MESSAGES:
+        return None
+    if written := (await controls.briefing.chronicle.past_of(story.state.present)).shared:
+        text = cut_at_sentence(" ".join(sentences(written.text)[-2:]), RECAP_CHARS)
+    else:
+        lines = [line for line in await story.store.latest(RECAP_LINES) if line.witnesses]
+        picked = weightiest(lines, story.state.everyone, RECAP_TOKENS)
+        text = " · ".join(line.removeprefix("- ") for line in picked)
+    return say("report.recap", text=text) if text else None
+
+
+COMMANDS = [Command("summary", summary, (cast,))]
