@@ -9,14 +9,14 @@ from urllib.parse import urlsplit
 
 from nbot.formats.settings import update_settings
 from nbot.inputs import folders
-from nbot.lab.expectations import EXPECT
+from nbot.lab.expectations import EXPECT, MEASURE
 from nbot.lab.exporting import export_command
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
 from nbot.language.errors import NbotError, SaveError, unknown
 from nbot.language.phrases import Language, Phrase, say, verbatim
 from nbot.models.profile import STUB
-from nbot.session.commands.table import Arguments, Command
+from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice, Saved
 from nbot.session.session import Session
@@ -24,6 +24,7 @@ from nbot.session.startup import Options, open_session, save_among, scene_for, v
 from nbot.storage.migrations import ReportProgress, no_progress
 from nbot.storage.new_file import SUFFIX, free_path
 from nbot.storage.sqlite_store import SqliteStore
+from nbot.story.arguments import Arguments
 from nbot.story.scene import Scene
 from nbot_tui.themes import DEFAULT_THEME, find_themes, theme_named
 
@@ -102,12 +103,16 @@ class Workspace:
             options, self.notices, scene=scene, pace=self.pace, progress=progress
         )
         self.session = await stack.enter_async_context(opening)
+        self.session.spoilers = not options.interactive
+        self.session.reviews.in_background = options.interactive
         previous, self._open, self._is_open = self._open, stack, True
         self._draft = self._kept_draft = await self.session.story.store.draft()
         await previous.aclose()
         theme = Command("theme", self._theme_command, (tuple(self.themes),))
         model = Command("model", self._model_command)
-        self.session.commands.add(export_command(self.language), theme, model, EXPECT, RECORD)
+        self.session.commands.add(
+            export_command(self.language), theme, model, EXPECT, MEASURE, RECORD
+        )
         if options.interactive and self.path:
             remember_last(self.path)
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from nbot.cast.temperament import Temperament, suggested_by
 from nbot.inputs import limits
 from nbot.language.errors import refuse
 from nbot.language.names import NARRATOR, USER, Named, short_name
@@ -64,6 +65,10 @@ class Character(Record):
     personality: Prose = ""
     scenario: Prose = ""
     talkativeness: float = Field(DEFAULT_TALKATIVENESS, ge=0, le=1)
+    temper: float | None = Field(None, ge=0, le=1)
+    warmth: float | None = Field(None, ge=0, le=1)
+    private: Prose = ""
+    """In their own prompts only."""
     lines: tuple[Prose, ...] = ()
     examples: Prose = ""
     greeting: Prose = ""
@@ -76,6 +81,16 @@ class Character(Record):
     @cached_property
     def named(self) -> Named:
         return Named(self.id, self.name, (*self.aliases, *filter(None, [self.nickname])))
+
+    @cached_property
+    def temperament(self) -> Temperament:
+        """What the card does not set follows from its personality, or else its description."""
+        suggested = suggested_by(self.personality or self.description)
+        return Temperament(
+            suggested.temper if self.temper is None else self.temper,
+            suggested.warmth if self.warmth is None else self.warmth,
+            self.talkativeness,
+        )
 
     @cached_property
     def short_name(self) -> str:

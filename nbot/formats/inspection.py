@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from nbot.drama.reachable import unreachable_beats
 from nbot.formats import loose
 from nbot.formats.detect import read_document
 from nbot.formats.scenes import scene_from
@@ -24,6 +25,7 @@ async def inspect(path: Path) -> dict[str, Any]:
                 "name": card.name,
                 "greeting": card.greeting,
                 "lorebook_entries": len(card.lore),
+                "temperaments": {card.name: card.temperament._asdict()},
                 "read": list(card.model_dump(exclude_defaults=True, exclude={"id"})),
             }
         case "lorebook":
@@ -47,6 +49,10 @@ async def inspect(path: Path) -> dict[str, Any]:
                 "greeting": scene.opening,
                 "cast": [member.name for member in scene.cast],
                 "lorebook_entries": len(scene.lore) + sum(len(m.lore) for m in scene.cast),
+                "temperaments": {m.name: m.temperament._asdict() for m in scene.cast},
+                "facts": [fact.id for fact in scene.facts],
+                "wants": [want.id for want in scene.wants],
+                "unreachable_beats": unreachable_beats(scene),
             }
         case "save":
             async with open_save(path, write=False) as store:
@@ -61,6 +67,13 @@ def fact_phrases(facts: dict[str, Any]) -> list[Phrase]:
     for name, value in facts.items():
         if name == "kind":
             value = say(f"cli.kind_{value}")
+        elif name == "temperaments":
+            phrases += [
+                say("cli.fact_temperament", name=who, **each) for who, each in value.items()
+            ]
+            continue
+        elif name in ("facts", "wants", "unreachable_beats") and not value:
+            continue
         elif isinstance(value, list):
             value = [one_line(str(each), 80) for each in value] or say("general.nothing")
         elif not (value := one_line(str(value), 400)):

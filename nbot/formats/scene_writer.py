@@ -8,6 +8,7 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Comment, Table, Whitespace
 
+from nbot.cast.temperament import suggested_by
 from nbot.formats.cards import id_for
 from nbot.formats.scenes import PEOPLE_KEYS
 from nbot.language.errors import refuse
@@ -27,7 +28,10 @@ def scene_text(scene: Scene, old_text: str) -> str:
         del data["config"]["auto_budget"]
     elif "token_budget" in data["config"] or "token_budget" in old_text:
         data["config"]["auto_budget"] = True
-    for member in data.get("cast", ()):
+    for member, card in zip(data.get("cast", ()), scene.cast, strict=True):
+        member["talkativeness"] = card.talkativeness
+        if card.talkativeness == suggested_by(card.personality).talkativeness:
+            del member["talkativeness"]
         if member["id"] == id_for(member["name"]):
             del member["id"]
     try:
@@ -112,7 +116,7 @@ class _Editor:
     def _identity(self, row: dict[str, Any]) -> object:
         if "between" in row:
             return frozenset(map(self._who, row["between"]))
-        if "about" in row:
+        if "about" in row and "id" not in row:
             return self._who(row["who"]), self._who(row["about"])
         return str(row.get("id") or row.get("content") or id_for(str(row.get("name"))))
 

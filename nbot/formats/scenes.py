@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nbot.cast.characters import Character, LoreEntry
+from nbot.cast.temperament import suggested_by
 from nbot.formats import loose
 from nbot.formats.cards import id_for
 from nbot.formats.detect import Document, read_card, read_document
@@ -18,7 +19,10 @@ from nbot.language.text import fold, one_line
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
-PEOPLE_KEYS = frozenset(("narrator", "between", "who", "about", "participants"))
+PEOPLE_KEYS = frozenset(
+    ("narrator", "between", "who", "about", "participants", "needs", "known_to", "from")
+)
+BY_PERSON_KEYS = ("guard", "says", "cover")
 DEMOS = {"en": "lantern-inn", "zh": "rain-teahouse"}
 
 
@@ -66,6 +70,9 @@ def _member(member: Any, number: int, folder: Path) -> Character:
         if "card" in fields:
             card = read_card(find_file(folder, loose.text(fields.pop("card")))).character
             fields = card.model_dump(exclude={"id"}) | fields
+        else:
+            suggested = suggested_by(loose.text(fields.get("personality")))
+            fields.setdefault("talkativeness", suggested.talkativeness)
         return validated(Character, {"id": id_for(loose.text(fields["name"]))} | fields)
 
 
@@ -90,9 +97,17 @@ def _with_ids(data: dict[str, Any], cast: list[Character]) -> dict[str, Any]:
         return roster.find(value) or (USER if fold(value) in user else value)
 
     tables = [data]
-    for name in ("relations", "feelings", "plot"):
+    for name in ("relations", "feelings", "plot", "wants"):
         tables += map(loose.table, data[name]) if isinstance(data.get(name), list) else ()
     for table in tables:
         for key in table.keys() & PEOPLE_KEYS:
             table[key] = resolved(table[key])
+    for fact in map(loose.table, data["facts"]) if isinstance(data.get("facts"), list) else ():
+        knowers = resolved(fact.get("known_to", []))
+        fact["known_to"] = knowers = [knowers] if isinstance(knowers, str) else knowers
+        for key in fact.keys() & BY_PERSON_KEYS:
+            if isinstance(fact[key], dict):
+                fact[key] = {resolved(who): value for who, value in fact[key].items()}
+            else:  # One value serves all who know it at the start.
+                fact[key] = dict.fromkeys(loose.texts(knowers), fact[key])
     return data

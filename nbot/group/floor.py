@@ -1,7 +1,7 @@
 """Everything a strategy may look at when it gives someone the floor."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from nbot.group.models import GroupConversation
@@ -19,3 +19,5 @@ class Floor:
     """How the first feels about the second in a dimension, one-sided offsets included."""
     talkativeness: Mapping[str, float]
     rng: Random
+    reasons_to_speak: Mapping[str, float] = field(default_factory=dict)
+    """What the drama adds to each one's score under `natural`."""

@@ -62,6 +62,8 @@ def odds(floor: Floor) -> list[Candidate]:
         )
         if who in in_plot:
             own.append((PLOT_PULL, "why.plot_needs"))
+        if who in floor.reasons_to_speak:
+            own.append((floor.reasons_to_speak[who], "why.something_to_say"))
     if not pulls and floor.talkativeness.get(floor.writer) and out.pop(floor.writer, None):
         pulls[floor.writer] = []  # Nobody else will speak, so the last speaker goes on.
     return _ranked(pulls) + [Candidate(who, 0.0, (say(key),)) for who, key in out.items()]

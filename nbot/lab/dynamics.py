@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from zlib import crc32
 
+from nbot.lab.happenings import Happenings
 from nbot.language.phrases import Phrase
 from nbot.story import slots
 from nbot.story.slots import split_slot
@@ -29,6 +30,7 @@ class Dynamics:
     """A checksum of what was said at each turn."""
     offsets: dict[tuple[str, str, str], float] = field(default_factory=dict)
     """The one-sided feelings at the end."""
+    happenings: Happenings = field(default_factory=Happenings)
     first_failure: Phrase | None = None
 
     def share(self, who: str) -> float:
@@ -38,7 +40,7 @@ class Dynamics:
 async def measure(story: Story, first_depth: int = 1) -> Dynamics:
     """From `first_depth` to the head of the current branch."""
     state = story.state
-    found = Dynamics(dict(state.everyone.names))
+    found = Dynamics(dict(state.everyone.names), happenings=Happenings.of(state))
     (before,) = await story.store.span(first_depth - 1, first_depth - 1)
     span = story.head.turn - before.turn
     found.turns = sorted(
@@ -47,6 +49,7 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
     silence = dict.fromkeys(state.cast, 0)
     moves: dict[str, list[tuple[int, float]]] = {}
     async for node in story.walk(first_depth):
+        found.happenings.note(node, state)
         for key, old, new, _ in node.changes:
             if slots.RELATION.covers(key):
                 moves.setdefault(key, [(-1, old or 0.0)]).append((node.turn, new or 0.0))

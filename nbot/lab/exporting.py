@@ -8,10 +8,11 @@ from typing import TextIO
 from nbot.inputs.files import path_from, replacing
 from nbot.language.errors import located, refuse
 from nbot.language.phrases import Language, say
-from nbot.session.commands.table import Arguments, Command
+from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice
 from nbot.storage.new_file import free_path
+from nbot.story.arguments import Arguments
 from nbot.story.story import Story
 
 Writer = Callable[[Story, TextIO, Language], Awaitable[None]]

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from nbot.lab.happenings import Rate
 from nbot.lab.summary import FEWEST_RUNS, Difference, Summary
 from nbot.language.phrases import Phrase, say
 
@@ -15,22 +16,46 @@ FEWEST_LINES_EACH = 4
 NOTABLE_DRIFT = 10
 FEELINGS_SHOWN = 3
 _WORTH_TELLING = {"share": 0.02, "longest_silence": 2, "relation": 3, "familiarity": 10}
+_WORTH_TELLING |= dict.fromkeys(("fact", "beat", "want"), 0.05)
 # What speaks for someone, or only restates that they are silent, is no cause.
 _NOT_CAUSES = frozenset(
     f"why.{name}"
     for name in """spoke_last also_this_turn not_heard nothing_special activity addressed duet fond
     addressed_earlier asked_question before_last exchanges talked_about third_last talkative
-    provoked plot_needs""".split()  # noqa: SIM905
+    provoked plot_needs something_to_say""".split()  # noqa: SIM905
 )
 
 
 def findings_of(summary: Summary) -> list[Phrase]:
     found = [*_on_what_if(summary)] if summary.baseline else []
+    found += _on_the_drama(summary)
     found += [*_on_speaking(summary), *_on_relations(summary)] or [say("lab.balanced")]
     found += _on_feelings(summary)
     if failures := [run.first_failure for run in summary.runs if run.first_failure]:
         found.append(say("lab.failures", count=len(failures), problem=failures[0]))
     return found
+
+
+def _on_the_drama(summary: Summary) -> Iterator[Phrase]:
+    outcomes, is_one_run = summary.outcomes, len(summary.runs) == 1
+
+    def told(kind: str, name: str, rate: Rate) -> Phrase:
+        how = "never" if not rate.share else "once" if is_one_run else "often"
+        return say(f"lab.{kind}_{how}", name=name, **rate._asdict())
+
+    for fact, rate in outcomes.facts.items():
+        yield told("fact", fact, rate)
+        for route in outcomes.routes(fact)[: 0 if is_one_run else 1]:
+            path = " → ".join(summary.names.get(who, who) for who in route.path)
+            yield say("lab.route", path=path, share=route.share, seed=route.seed)
+    for beat, rate in outcomes.beats.items():
+        if beat in outcomes.first.self_firing:
+            yield told("beat", outcomes.first.labels["beats", beat], rate)
+    for want, rate in outcomes.wants.items():
+        yield told("want", outcomes.first.labels["wants", want], rate)
+    for (line, check), rate in outcomes.checks.items():
+        key = "never" if not rate.share else "always" if rate.share == 1 else "often"
+        yield say(f"lab.check_{key}", line=line, name=check, **rate._asdict())
 
 
 def _on_speaking(summary: Summary) -> Iterator[Phrase]:
@@ -70,8 +95,10 @@ def _on_relations(summary: Summary) -> Iterator[Phrase]:
 
 
 def _on_feelings(summary: Summary) -> Iterator[Phrase]:
-    """Only commands move these, so every run has the same."""
-    strongest = sorted(summary.runs[0].offsets.items(), key=lambda item: -abs(item[1]))
+    """Those that every run ends with."""
+    first, *others = (run.offsets.items() for run in summary.runs)
+    lasting = [item for item in first if all(item in each for each in others)]
+    strongest = sorted(lasting, key=lambda item: -abs(item[1]))
     for (who, about, dimension), offset in strongest[:FEELINGS_SHOWN]:
         a, b = summary.names[who], summary.names[about]
         yield say("lab.one_sided", a=a, b=b, dimension=say(f"relation.{dimension}"), offset=offset)
@@ -89,7 +116,11 @@ def _on_what_if(summary: Summary) -> Iterator[Phrase]:
         yield say("lab.only_noise" if count >= FEWEST_RUNS else "lab.too_few_runs")
     telling = [each for each in summary.differences if _weight(each, summary) >= 1]
     for measure, subject, before, after in sorted(telling, key=lambda d: -_weight(d, summary)):
-        about: dict[str, object] = {"name": summary.names[subject[0]]}
+        about: dict[str, object] = {"name": summary.names.get(subject[0], subject[0])}
+        if measure in ("fact", "beat", "want"):
+            about = {
+                "name": summary.outcomes.first.labels.get((f"{measure}s", subject[0]), subject[0])
+            }
         if measure == "relation":
             about = {"pair": summary.pair(subject), "dimension": say(f"relation.{subject[2]}")}
         yield say(f"lab.differs_{measure}", before=before, after=after, **about)

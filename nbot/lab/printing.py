@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nbot.formats.exports.jsonl import message_object, relation_objects
+from nbot.formats.exports.jsonl import drama_objects, message_object, relation_objects
 from nbot.formats.exports.passages import aside_text
 from nbot.language.phrases import Language, words
 from nbot.language.text import clean
-from nbot.session.events import Event, Failure, Moved, Notice, Report, Saved
+from nbot.session.events import Checked, Event, Failure, Moved, Notice, Report, Saved
 from nbot.story.story import Story
 
 
@@ -19,6 +19,9 @@ def text_of(event: Event, story: Story, language: Language) -> Iterator[str]:
             if message := node.message:
                 aside = aside_text(message, story.state, language)
                 yield f"{message.name}{f' ({aside})' if aside else ''}: {message.text}"
+        case Checked(condition, held, must_hold=False):
+            key = "expect.holds" if held else "expect.does_not_hold"
+            yield f"-- {words(language, key, condition=condition)} --"
         case Moved():
             yield f"-- {words(language, 'report.moved', turn=story.head.turn)} --"
         case Report(title, lines):
@@ -32,6 +35,9 @@ def objects_of(event: Event, story: Story, language: Language) -> Iterator[dict[
             if node.message:
                 yield message_object(node.message, story.state, language)
             yield from relation_objects(node, language)
+            yield from drama_objects(node)
+        case Checked(condition, held, must_hold=False):
+            yield {"type": "measure", "check": condition, "held": held}
         case Moved():
             yield {"type": "rewind", "turn": story.head.turn, "messages": story.head.number}
         case Report(title, lines):

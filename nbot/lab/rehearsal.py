@@ -12,19 +12,20 @@ from typing import Any, NamedTuple
 
 from nbot.inputs import limits
 from nbot.lab.dynamics import Dynamics, measure
-from nbot.lab.expectations import EXPECT
+from nbot.lab.expectations import EXPECT, MEASURE
 from nbot.lab.replay import RECORD
 from nbot.lab.scripts import Entry, play_entries
 from nbot.language.errors import refuse
 from nbot.language.phrases import Phrase
 from nbot.memory.memories import listed
-from nbot.session.commands.table import Arguments, Command
+from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
-from nbot.session.events import Events, Failure
+from nbot.session.events import Checked, Events, Failure
 from nbot.session.session import Session
 from nbot.session.startup import Options, new_story, voices_for
 from nbot.storage.in_memory import InMemoryStore
 from nbot.story import slots
+from nbot.story.arguments import Arguments
 from nbot.story.nodes import Change, Memory, Message, Node
 from nbot.story.scene import Scene
 from nbot.story.story import Story
@@ -92,14 +93,20 @@ class Rehearsal:
                 self.start, replace(self.options, seed=seed, strategy=variant.strategy)
             )
         first_depth, failures = store.head.depth + 1, list[Phrase]()
+        checks: dict[tuple[int, str], bool] = {}
         async with aclosing(voices_for(self.options)) as voices:
             session = Session(await Story.open(store), voices)
-            session.commands.add(EXPECT, RECORD, *(Command(name, _nothing) for name in _LOOKS_ONLY))
+            session.commands.add(
+                EXPECT, MEASURE, RECORD, *(Command(name, _nothing) for name in _LOOKS_ONLY)
+            )
             async for event in play_entries(session, [*setting_up, *self.script]):
                 if isinstance(event, Failure):
                     failures.append(event.phrase)
+                elif isinstance(event, Checked):
+                    checks[event.line, event.condition] = event.held
         dynamics = await measure(session.story, first_depth)
         dynamics.first_failure = next(iter(failures), None)
+        dynamics.happenings.checks = checks
         return store, dynamics
 
     async def runs(

@@ -47,6 +47,7 @@ def _charts(summary: Summary, language: Language) -> Iterator[str]:
     silences = {label: each.silence for label, each in compared.items()}
     yield _bars(words(language, "lab.share_chart"), names, shares, 100)
     yield _bars(words(language, "lab.silence"), names, silences, 1)
+    yield _tension(compared, language)
     for cell in summary.drifts()[:CHARTED_RELATIONS]:
         yield _path(summary, cell, language)
 
@@ -67,6 +68,18 @@ def _bars(
                 {"value": scale * mean, "ci": {"low": scale * low, "high": scale * high}}
                 for mean, low, high in bars
             ],
+        )
+    return _image(chart, title)
+
+
+def _tension(compared: Mapping[str, Summary], language: Language) -> str:
+    title = words(language, "lab.tension")
+    chart = _chart(pygal.XY, title, (_GREY, _BLUE)[-len(compared) :], show_dots=False, range=(0, 1))
+    chart.x_title, chart.show_legend = words(language, "lab.turn"), len(compared) > 1
+    for label, summary in compared.items():
+        chart.add(
+            label,
+            list(zip(summary.turns, summary.outcomes.tension(summary.turns), strict=True))[1:],
         )
     return _image(chart, title)
 

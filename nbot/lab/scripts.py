@@ -9,13 +9,14 @@ from nbot.inputs import limits
 from nbot.inputs.files import check_size
 from nbot.language.errors import located, refuse
 from nbot.language.phrases import say
-from nbot.session.events import Event, Failure
+from nbot.session.events import Checked, Event, Failure
 from nbot.session.session import Session
 
 
 class Entry(NamedTuple):
     place: str
     text: str
+    line: int = 0
 
 
 def lines_of(stream: BinaryIO, name: str) -> Iterator[str]:
@@ -46,18 +47,20 @@ def entries_of(lines: Iterable[str], name: str) -> Iterator[Entry]:
         first = first if held else number
         held.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
-            yield Entry(f"{name}:{first}", "\n".join(held))
+            yield Entry(f"{name}:{first}", "\n".join(held), first)
             held = []
     if held:
-        yield Entry(f"{name}:{first}", "\n".join(held))
+        yield Entry(f"{name}:{first}", "\n".join(held), first)
 
 
 async def play_entries(session: Session, entries: Iterable[Entry]) -> AsyncIterator[Event]:
     """Bad input ends the script with an InputError. It, and any failure, names the line."""
-    for place, text in entries:
+    for place, text, line in entries:
         with located(place):
             async with aclosing(session.play(text)) as events:
                 async for event in events:
                     if isinstance(event, Failure):
                         event = Failure(say("general.at", place=place, problem=event.phrase))
+                    elif isinstance(event, Checked):
+                        event.line = line
                     yield event

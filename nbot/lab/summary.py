@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from nbot.lab.dynamics import Dynamics
+from nbot.lab.happenings import Outcomes
 from nbot.lab.rehearsal import Rehearsal, Variant
 from nbot.language.names import USER
 from nbot.language.phrases import Phrase, say
@@ -53,6 +54,10 @@ class Summary:
     @cached_property
     def names(self) -> dict[str, str]:
         return {who: name for run in self.runs for who, name in run.names.items()}
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes({s: run.happenings for s, run in zip(self.seeds, self.runs, strict=True)})
 
     @cached_property
     def share(self) -> dict[str, Spread]:
@@ -130,6 +135,18 @@ class Summary:
             found += self._differs(
                 "longest_silence", (who,), lambda run, s: run.longest_silence[s[0]]
             )
+        for fact in self.outcomes.facts:
+            found += self._differs(
+                "fact", (fact,), lambda run, s: bool(run.happenings.tellings.get(s[0]))
+            )
+        for beat in self.outcomes.beats:
+            found += self._differs(
+                "beat", (beat,), lambda run, s: run.happenings.reached.get(s[0]) is not None
+            )
+        for want in self.outcomes.wants:
+            found += self._differs(
+                "want", (want,), lambda run, s: run.happenings.won.get(s[0]) is not None
+            )
         # A relation that the what-if holds at zero has a path only in the baseline.
         cells = {*self.relations, *(self.baseline.relations if self.baseline else ())}
         for cell in sorted(cells):
@@ -170,6 +187,7 @@ class Summary:
                 for cell, path in self.relations.items()
             ],
             "failed_runs": sum(bool(run.first_failure) for run in self.runs),
+            **self.outcomes.to_json(self.turns),
         }
         if self.baseline:
             data["first_divergence"] = self.divergence

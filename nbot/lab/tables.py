@@ -7,6 +7,7 @@ from nbot.language.names import short_name
 from nbot.language.phrases import Language, words
 
 RELATIONS_SHOWN = 8
+ROUTES_SHOWN = 3
 WIDEST_ANSWERS = 9
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -56,7 +57,24 @@ def tables(summary: Summary, language: Language) -> list[Table]:
         if (path := summary.relations[cell])
     ]
     header = [label("pair"), "", label("start"), "", label("end")]
-    return [*found, Table(label("relations"), header, drifting)] if drifting else found
+    found.append(Table(label("relations"), header, drifting))
+    routes = [
+        [
+            fact,
+            " → ".join(short_name(names.get(who, who)) for who in path),
+            f"{share:.0%}",
+            str(seed),
+        ]
+        for fact in summary.outcomes.facts
+        for path, share, seed in summary.outcomes.routes(fact)[:ROUTES_SHOWN]
+    ]
+    header = list(map(label, ("fact", "route_heading", "of_runs", "seed")))
+    found.append(Table(label("routes"), header, routes))
+    if any(tension := summary.outcomes.tension(summary.turns)):
+        bars = "".join(_BARS[round(level * (len(_BARS) - 1))] for level in tension[1:])
+        row = [f"{summary.turns[0]}–{summary.turns[-1]}", bars, f"{max(tension):.2f}"]
+        found.append(Table(label("tension"), [label("turn"), "", label("peak")], [row]))
+    return [table for table in found if table.rows]
 
 
 def _figure(spread: Spread, pattern: str) -> str:

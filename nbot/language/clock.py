@@ -34,6 +34,14 @@ _AMOUNT = re.compile(
     rf"([0-9]{{1,12}}(?:\.[0-9]{{1,6}})?|an? |[半两一二三四五六七八九十])\s*"
     rf"({'|'.join(sorted(_UNITS, key=len, reverse=True))})(?![a-z])[\s,]*(?:and\s+)?"
 )
+CONTINUITY_LEVELS = (
+    "first_contact",
+    "continuous",
+    "short_gap",
+    "same_day_gap",
+    "days",
+    "long_absence",
+)
 
 
 def parse_duration(typed: str) -> int:

@@ -55,6 +55,7 @@ class Roster:
     """Everything that a cast can be called."""
 
     def __init__(self, members: tuple[Named, ...]) -> None:
+        self.members = members
         self.names = {member.id: member.name or member.id for member in members}
         self._owners: dict[str, str] = {}
         # Ids come first, so that an id always reaches its owner.

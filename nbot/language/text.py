@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 from nbot.language.phrases import Language
 
@@ -51,6 +52,18 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _APOSTROPHES.sub("'", unicodedata.normalize("NFKC", text).casefold())
+
+
+def simplified(text: str) -> str:
+    """Chinese in Simplified characters, as far as the common ones go."""
+    return text if text.isascii() else text.translate(_simplifications())
+
+
+@cache
+def _simplifications() -> dict[int, int]:
+    _, *rows = Path(__file__).with_name("traditional.txt").read_text("utf-8").splitlines()
+    pairs = "".join(rows)
+    return str.maketrans(pairs[::2], pairs[1::2])
 
 
 def slug(name: str) -> str:
@@ -116,6 +129,13 @@ def key_terms(text: str) -> tuple[str, ...]:
         for run in _UNSPACED_RUN.findall(_COMMON_HAN.sub(" ", folded)):
             terms += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
     return tuple(dict.fromkeys(terms))
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """Roughly, a lower-case English word without its ending: "forged" and "forges" are alike."""
+    bare = re.sub(r"(?<=\w{3})(?:ie[sd]|ing|ed|es|(?<!s)s|e|y)$", "", word)
+    return re.sub(r"(?<=\w\w)([b-df-hj-np-tv-z])\1$", r"\1", bare)
 
 
 def estimate_tokens(text: str) -> int:

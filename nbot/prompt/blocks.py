@@ -12,6 +12,7 @@ from nbot.language.text import cut_at_sentence, one_line, sentences
 from nbot.prompt.request import ReplyRequest
 from nbot.prompt.stage import Stage
 from nbot.review.time_context import CONTINUOUS, format_real_time_prompt_context
+from nbot.story.moves import Kind
 from nbot.world.situation import Occasion
 
 GIST_CHARS = 70
@@ -42,6 +43,7 @@ class Priority(IntEnum):
     CAST = auto()
     SCENE = auto()
     TIME = auto()
+    FACTS = auto()
     PRESENCE = auto()
     HINTS = auto()
     ESSENTIAL = auto()
@@ -98,6 +100,8 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
     return [
         *([] if full_cards else card),
         Block("instructions", member.system_prompt, Place.OWN),
+        Block("private", _private(request), Place.OWN),
+        Block("facts", _facts(request), Place.KNOWN, Priority.FACTS),
         Block("relations", feelings, Place.NOW, Priority.RELATIONS),
         _time(request),
         Block("presence", _presence(request), Place.LAST, Priority.PRESENCE),
@@ -114,13 +118,55 @@ def _cue(request: ReplyRequest, full_cards: bool) -> str:
     gist = _reminder(stage, member) if full_cards else ""
     parts = [words(language, "prompt.cue_who", name=member.name, gist=gist).strip()]
     name, length = member.short_name, words(language, f"prompt.length_{stage.config.reply_length}")
-    if line and line.speaker not in (member.id, NARRATOR):
+    if direction := _direction(request):
+        if line and line.speaker not in (member.id, NARRATOR):
+            quoted = one_line(_closing_words(line.text), QUOTED_CHARS)
+            parts.append(
+                words(language, "prompt.cue_answer", name=short_name(line.name), text=quoted)
+            )
+        parts += [direction, words(language, "prompt.cue_go_on", name=name, length=length)]
+    elif line and line.speaker not in (member.id, NARRATOR):
         other, quoted = short_name(line.name), one_line(_closing_words(line.text), QUOTED_CHARS)
         parts.append(words(language, "prompt.cue_answer", name=other, text=quoted))
         parts.append(words(language, "prompt.cue_write", name=name, other=other, length=length))
     else:
         parts.append(words(language, "prompt.cue_go_on", name=name, length=length))
     return "\n".join([*parts, words(language, "prompt.cue_label", name=member.name)])
+
+
+def _direction(request: ReplyRequest) -> str:
+    """One line. A speaker who is only to answer or talk gets none."""
+    direction, language = request.context.direction, request.language
+    if not direction or (direction.move.kind in (Kind.ANSWER, Kind.TALK) and not direction.words):
+        return ""
+    move, names = direction.move, request.stage.everyone.names
+    key: str = move.kind
+    if move.kind == Kind.PRESS:
+        key = "press_want" if move.want else "press_with" if direction.words else "press"
+    elif move.kind == Kind.DEFEND and move.target == request.speaker:
+        key = "defend_self"
+    return words(
+        language,
+        f"direction.{key}",
+        name=short_name(request.name),
+        other=short_name(names[move.target]) if move.target else words(language, "direction.all"),
+        words=direction.words,
+        subject=direction.subject,
+    )
+
+
+def _private(request: ReplyRequest) -> str:
+    notes = [request.context.private]
+    name = short_name(request.name)
+    notes += [
+        words(request.language, "prompt.wants", name=name, text=w) for w in request.context.wants
+    ]
+    return section(request.language, "prompt.private", notes, name=name)
+
+
+def _facts(request: ReplyRequest) -> str:
+    facts = (f"- {text}" for text in request.context.facts)
+    return section(request.language, "prompt.facts", facts, name=short_name(request.name))
 
 
 def _reminder(stage: Stage, member: Character) -> str:
@@ -143,6 +189,10 @@ def _present(request: ReplyRequest) -> list[str]:
 
 
 def _presence(request: ReplyRequest) -> str:
+    direction = request.context.direction
+    if direction and direction.move.aside:
+        name = request.stage.everyone.names[direction.move.target]
+        return words(request.language, "prompt.aside", name=name)
     if request.private:
         return words(request.language, "prompt.whisper")
     if len(request.present) < len(request.stage.cast):

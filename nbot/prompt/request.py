@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from nbot.cast.characters import LoreEntry
 from nbot.language.phrases import Language
 from nbot.prompt.stage import Stage
+from nbot.story.moves import Move
 from nbot.story.nodes import Memory, Message
 from nbot.story.slots import ModelSize, Summary
 from nbot.world.situation import Occasion
@@ -49,6 +50,20 @@ class Past(NamedTuple):
     """The user's correction of what only this reader knows."""
 
 
+class Direction(NamedTuple):
+    """A move with the author's words for it. A guarded fact is here only if it is to be told."""
+
+    move: Move
+    words: str = ""
+    """What to tell, the cover story, or what to ask."""
+    in_own_words: bool = False
+    """The author wrote `words` for this speaker to say."""
+    subject: str = ""
+    """What is wanted."""
+    is_secret: bool = False
+    """It costs them something to tell it."""
+
+
 @dataclass(slots=True)
 class TurnContext:
     """What is particular to one character at one turn."""
@@ -62,6 +77,13 @@ class TurnContext:
     keys_given_up: tuple[str, ...] = ()
     """Lore keys whose regular expression is wrong or too slow."""
     hints: tuple[str, ...] = ()
+    private: str = ""
+    facts: tuple[str, ...] = ()
+    """Those that they know, and do not guard from these listeners."""
+    wants: tuple[str, ...] = ()
+    direction: Direction | None = None
+    unsayable: tuple[str, ...] = ()
+    """For the stub alone: words that would give away what they know."""
     recall: Recall = field(default_factory=Recall)
     past: Past = field(default_factory=Past)
 

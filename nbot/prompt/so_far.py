@@ -81,7 +81,10 @@ def weightiest(lines: Sequence[Message], roster: Roster, tokens: int) -> list[st
             weighed.append((weight + RECENCY_WEIGHT * place / len(lines), place, order, sentence))
     picked: dict[int, dict[int, str]] = {}
     told: set[str] = set()
-    for _, place, order, sentence in sorted(weighed, reverse=True)[:SENTENCES_TRIED]:
+    weighed.sort(reverse=True)
+    # A cast that repeats itself must not crowd out what the user said.
+    users = [each for each in weighed[SENTENCES_TRIED:] if lines[each[1]].speaker == USER]
+    for _, place, order, sentence in (*weighed[:SENTENCES_TRIED], *users[:SENTENCES_TRIED]):
         terms = set(key_terms(sentence))
         size = estimate_tokens(f"- {short_name(lines[place].name)}: {sentence}")
         if size <= tokens and 2 * len(terms - told) >= max(1, len(terms)):

@@ -49,7 +49,7 @@ class Stage:
     setting: str
     user: Persona | None
     cast: dict[str, Character]
-    """Without lorebooks, which are each their owner's alone."""
+    """Without lorebooks and private notes, which are each their owner's alone."""
     everyone: Roster
     config: StoryConfig
     size: ModelSize
@@ -63,6 +63,7 @@ class Stage:
     def of(cls, state: StoryState, scope: Scope, size: ModelSize) -> "Stage":
         premise, coming = state.premise, state.coming_plot
         user = premise.user
+        is_led_towards = coming and state.plot_node and not coming[0].when
         return cls(
             title=premise.title,
             language=premise.phrase_language,
@@ -77,7 +78,7 @@ class Stage:
             lore_tokens=_size_of(state[slots.LORE])
             + max((_size_of(member.lore) for member in state.cast.values()), default=0),
             plot_node=_filled_node(state.plot_node, scope),
-            next_plot_node=_filled_node(coming[0], scope) if coming and state.plot_node else None,
+            next_plot_node=_filled_node(coming[0], scope) if is_led_towards else None,
         )
 
     @cached_property
@@ -235,10 +236,11 @@ def _filled(member: Character, scope: Scope) -> Character:
     prose = {name: expand(getattr(member, name), scope).strip() for name in PROSE_FIELDS}
     lines = tuple(expand(line, scope) for line in member.lines)
     unused = dict.fromkeys(("lore", "alternate_greetings", "group_greetings"), ())
-    return member.model_copy(update={**prose, "lines": lines, **unused})
+    return member.model_copy(update={**prose, "lines": lines, "private": "", **unused})
 
 
 def _filled_node(node: PlotNode | None, scope: Scope) -> PlotNode | None:
-    return node and node.model_copy(
-        update={"title": expand(node.title, scope), "summary": expand(node.summary, scope)}
-    )
+    if not node:
+        return None
+    title, summary = expand(node.title, scope), expand(node.summary, scope)
+    return PlotNode(id=node.id, title=title, summary=summary, level=node.level)

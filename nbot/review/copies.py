@@ -21,7 +21,11 @@ class Copies:
     """Holds every run of words that a reply should not have again."""
 
     def __init__(
-        self, earlier: Iterable[str], samples: Iterable[str], latest: Iterable[str]
+        self,
+        earlier: Iterable[str],
+        samples: Iterable[str],
+        latest: Iterable[str],
+        allowed: str = "",
     ) -> None:
         self._gestures = {
             _opening_of(each) for text in latest for each in _ACTION.findall(text)
@@ -30,6 +34,8 @@ class Copies:
             COPIED_WORDS: {run for text in earlier for run, _ in _runs(text, COPIED_WORDS)},
             RECITED_WORDS: {run for text in samples for run, _ in _runs(text, RECITED_WORDS)},
         }
+        for length, known in self._known.items():
+            known -= {run for run, _ in _runs(allowed, length)}
 
     def without_stale_gestures(self, reply: str) -> str:
         """Left in, one "*leans forward slightly*" soon opens every reply."""

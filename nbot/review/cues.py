@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nbot.language.names import Roster
-from nbot.language.text import UNSPACED, fold, sentences
+from nbot.language.text import UNSPACED, fold, sentences, simplified
+from nbot.review.stance import stance
 
 # While cues are sought, each name is one private-use character, so patterns can say "anyone".
 _FIRST_MARK = 0xE000
@@ -20,6 +21,9 @@ _HAS_CHINESE = re.compile(f"[{UNSPACED}]")
 _NEGATION = re.compile(
     r"(?:(?:\bnot|n't|\bnever|\bcannot|\bno longer) (?:\w+ )?|[不没别][再会太能敢]?)$"
 )
+_SECOND_PERSON = re.compile(r"\byou|[你您]")
+_CONCEDED = re.compile(r".*?(?:\bbut\b|但是|可是|不过)")
+SURE_ENOUGH_TO_OVERRULE, SURE_ENOUGH_IN_A_QUESTION = 0.7, 0.75
 _NEGATION_INSIDE = re.compile(r"\b(?:not|no|never)\b")
 _QUESTION = re.compile(r"(?:\?|吗)[\W]*$")
 
@@ -30,6 +34,11 @@ class Cue(NamedTuple):
     worth: float = 0.0
     negated: str = ""
     in_questions: bool = False
+
+    @property
+    def warmth(self) -> float:
+        """Above 0 for a warm act, and below for a hostile one."""
+        return sum(-amount if name == "rivalry" else amount for name, amount in self.deltas.items())
 
 
 class Found(NamedTuple):
@@ -51,7 +60,7 @@ class Reading(NamedTuple):
 def _table() -> tuple[dict[str, Cue], dict[str, list[tuple[str, str]]]]:
     rows = tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
     patterns = {
-        language: [(name, each) for name, row in rows.items() for each in row.pop(language)]
+        language: [(name, each) for name, row in rows.items() for each in row.pop(language, ())]
         for language in ("en", "zh")
     }
     return {name: Cue(name, **row) for name, row in rows.items()}, patterns
@@ -83,7 +92,28 @@ def read(text: str, roster: Roster) -> Reading:
         for cue, place in cues:
             target = addressee if place is None else people[place]
             found[cue.name, target] = Found(cue, target)
-    return Reading(tuple(found.values()), asks)
+    return Reading(_with_stance(tuple(found.values()), marked, people, addressee, asks), asks)
+
+
+def _with_stance(
+    found: tuple[Found, ...], marked: str, people: list[str], addressee: str, asks: bool
+) -> tuple[Found, ...]:
+    """The whole line has the last word: it adds what the cues missed, and overrules wrong ones."""
+    if not marked:
+        return found
+    named = _MARK.search(marked) if not _SECOND_PERSON.search(marked) else None
+    text = _VOCATIVE_MARK.sub("", marked)
+    if named:  # It is read as if it were said to the one whom it is about.
+        text = text.replace(named[0], "你" if _HAS_CHINESE.search(text) else "you")
+    leaning = stance(text)
+    if abs(leaning) >= SURE_ENOUGH_TO_OVERRULE:
+        found = tuple(each for each in found if each.cue.warmth * leaning >= 0)
+    if abs(leaning) <= (SURE_ENOUGH_IN_A_QUESTION if asks else 0) or any(
+        each.cue.warmth for each in found
+    ):
+        return found
+    target = people[ord(named[0]) & 0xFF] if named else addressee
+    return (*found, Found(_table()[0]["warm_words" if leaning > 0 else "hard_words"], target))
 
 
 @lru_cache(maxsize=2048)
@@ -102,6 +132,8 @@ def _cues_in(sentence: str) -> tuple[list[tuple[Cue, int | None]], bool]:
                 if not cue.negated:
                     continue
                 cue = cues[cue.negated]
+            if cue.warmth > 0 and _CONCEDED.match(sentence, match.end()):
+                continue  # "I trust him a bit, but…"
             named = _MARK.search(match[0])
             found.append((cue, ord(named[0]) & 0xFF if named else None))
     return found, is_question
@@ -116,4 +148,4 @@ def _with_marks(text: str, roster: Roster) -> tuple[str, list[str]]:
         is_subject = not hit.addressed or folded.startswith((" is ", "'s ", "是"), hit.end)
         pieces += [folded[position : hit.start], chr(mark if is_subject else mark + 0x100)]
         position = hit.end
-    return "".join([*pieces, folded[position:]]), people
+    return simplified("".join([*pieces, folded[position:]])), people

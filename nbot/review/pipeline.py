@@ -45,6 +45,8 @@ class Exchange:
     real_time_context: Mapping[str, Any] = field(default_factory=dict)
     plot_level: str = "normal"
     language: Language = "en"
+    deltas_of_the_reply: Sequence[Delta] | None = None
+    """Given when they are known without reading it."""
 
 
 class Review(NamedTuple):
@@ -104,8 +106,10 @@ def quotable(text: str) -> str:
 
 
 def _judge(exchange: Exchange, roster: Roster) -> Judgement:
-    reply, prompt = read(exchange.reply, roster), read(exchange.prompt, roster)
-    deltas = list(_deltas(reply, exchange.speaker, exchange.listener, roster, aimed=True))
+    is_known = exchange.deltas_of_the_reply is not None
+    reply, prompt = read("" if is_known else exchange.reply, roster), read(exchange.prompt, roster)
+    deltas = list(exchange.deltas_of_the_reply or ())
+    deltas += _deltas(reply, exchange.speaker, exchange.listener, roster, aimed=True)
     prompted = _deltas(prompt, exchange.listener, exchange.speaker, roster, exchange.first_answer)
     return Judgement([*prompted, *deltas], max(reply.worth, prompt.worth))
 

@@ -15,7 +15,6 @@ _UPPER_BOUNDS = {
     "same_day_gap": DAY,
     "days": 7 * DAY,
 }
-LEVELS = (FIRST_CONTACT, *_UPPER_BOUNDS, "long_absence")
 
 
 def continuity_level(seconds: float | None) -> str:

@@ -1,6 +1,6 @@
 """Getting one reply out of a voice, which for a model may take more than one attempt."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,6 +20,7 @@ from nbot.story.nodes import Message
 from nbot.world.chance import derive_seed
 
 ATTEMPTS = 3
+ATTEMPTS_AT_A_MOVE = 2
 LINES_NOT_TO_COPY = 200
 LINES_WITH_FRESH_GESTURES = 12
 REPLIES_THAT_SHOW_A_HABIT = 3
@@ -43,11 +44,31 @@ async def write_pinned(draft: Draft, text: str) -> Events:
     draft.finish()
 
 
-async def write(draft: Draft, voice: Voice, request: ReplyRequest) -> Events:
+async def write(
+    draft: Draft, voice: Voice, request: ReplyRequest, carries_its_move: Callable[[str], bool]
+) -> Events:
+    """If a reply twice fails to do what it was directed to, the stub gives the author's words."""
+    for _ in range(ATTEMPTS_AT_A_MOVE):
+        async for event in _write_well(draft, voice, request):
+            yield event
+        if not draft.is_whole or not draft.result.text or carries_its_move(draft.result.text):
+            return
+        request = replace(request, seed=derive_seed(request.seed, "again"))
+    from nbot.responders.stub.dialogue import speak
+
+    draft.corrector.copies = None
+    draft.begin(ThinkingFilter())
+    async for event in write_pinned(draft, speak(request)):
+        yield event
+
+
+async def _write_well(draft: Draft, voice: Voice, request: ReplyRequest) -> Events:
     """A model is asked again if it only copied or only thought, or wrote as someone else."""
     is_model = voice.with_model is not None
     if is_model:
-        draft.corrector.copies = _copies_for(request)
+        direction = request.context.direction
+        # The author's words may well have been said before, and are to be said again.
+        draft.corrector.copies = _copies_for(request, direction.words if direction else "")
         draft.corrector.answered = (USER, request.answering.speaker if request.answering else USER)
         if _showed_the_habit(request.history):  # Before the story was last opened, too.
             voice.note_thinking(without_opening=True)
@@ -80,13 +101,14 @@ def _chunks(voice: Voice, request: ReplyRequest) -> AsyncIterator[Chunk]:
     return voice.responder.reply(request)
 
 
-def _copies_for(request: ReplyRequest) -> Copies:
+def _copies_for(request: ReplyRequest, allowed: str) -> Copies:
     cast = request.stage.cast.values()
     earlier = [line.text for line in request.history[-LINES_NOT_TO_COPY:]]
     return Copies(
         [*earlier, *request.own_lines, *(member.examples for member in cast)],
         [line for member in cast for line in member.lines],
         earlier[-LINES_WITH_FRESH_GESTURES:],
+        allowed,
     )
 
 

@@ -1,21 +1,30 @@
 """What a responder is told. Everything passes through one test: did the speaker witness it?"""
 
+from collections.abc import Callable
 from itertools import takewhile
 from typing import NamedTuple
 
+from nbot.cast.macros import expand
 from nbot.character.runtime import CharacterRuntime
+from nbot.drama.wants import open_wants
 from nbot.language.names import NARRATOR, USER
+from nbot.language.phrases import say
 from nbot.memory import memories
 from nbot.memory.past import Chronicle
 from nbot.memory.recall import asks, recall
 from nbot.prompt.builder import build_prompt
-from nbot.prompt.request import Past, ReplyRequest, Sizing, TurnContext
+from nbot.prompt.request import Direction, Past, ReplyRequest, Sizing, TurnContext
+from nbot.prompt.stage import scope_of
+from nbot.session import directions
+from nbot.session.checks import Checker
 from nbot.session.floor import line_to_answer, public
 from nbot.story import slots
 from nbot.story.nodes import Message
 from nbot.story.story import Story
-from nbot.world.chance import derive_seed
-from nbot.world.situation import ASKED_FOR_NARRATIONS, Choice
+from nbot.world.chance import derive_seed, lot
+from nbot.world.situation import ASKED_FOR_NARRATIONS, Choice, Occasion, Why
+
+LINES_SEARCHED = 20
 
 
 class Call(NamedTuple):
@@ -32,6 +41,7 @@ class Call(NamedTuple):
     replaces: int | None = None
     """Under /retry, the first version of the reply."""
     attempt: int = 0
+    makes_a_move: bool = True
 
     @property
     def in_turn(self) -> bool:
@@ -45,6 +55,7 @@ class Briefing:
         self._story = story
         self.runtime = CharacterRuntime(story.state)
         self.chronicle = Chronicle(story)
+        self.checker = Checker(story, self._prompt_of)
 
     async def request_for(
         self, call: Call, sizing: Sizing, *, for_stub: bool = False
@@ -56,12 +67,18 @@ class Briefing:
         attendance = state[slots.PREVIOUS_ATTENDANCE if call.in_turn else slots.ATTENDANCE]
         place = sum(message.speaker == speaker for message in story.this_turn())
         can_call = state.config.allow_character_cross_talk and not call.private
-        answering = call.answering if witnessed else line_to_answer(heard)
+        # What was said in private is not what they answer aloud.
+        aloud = heard if call.private else public(heard[-LINES_SEARCHED:])
+        answering = call.answering if witnessed else line_to_answer(aloud)
+        seed = derive_seed(state[slots.SEED], story.head.turn, speaker, place, call.attempt)
         context = self.runtime.before_turn(
             speaker, call.time, attendance.last_present(speaker), heard
         )
         if speaker != NARRATOR:
             await self._remind(context, speaker, self._cue(answering, heard), for_stub)
+            if call.makes_a_move and (for_stub or state.has_drama):
+                context.direction = await self._direction(call, answering, heard, seed)
+            self._add_drama(context, call, heard, for_stub)
         if not for_stub:
             readers = state.present if speaker == NARRATOR else (speaker,)
             context.past = await self._past_of(readers, in_public=speaker == NARRATOR)
@@ -83,7 +100,7 @@ class Briefing:
             private=call.private,
             occasion=call.choice.why.occasion,
             arrival=call.arrival,
-            seed=derive_seed(state[slots.SEED], story.head.turn, speaker, place, call.attempt),
+            seed=seed,
             older_messages=story.head.number - len(story.window()),
             sizing=sizing,
         )
@@ -98,6 +115,57 @@ class Briefing:
         if call.blind:
             return [m for m in heard if m.turn < story.head.turn or m.role != "character"]
         return heard
+
+    async def _direction(
+        self, call: Call, answering: Message | None, heard: list[Message], seed: int
+    ) -> Direction:
+        state, why = self._story.state, call.choice.why
+        is_free = why.rule != "forced" and why.occasion != Occasion.CALLED_ON
+        position = await directions.position_of(
+            state,
+            self.checker,
+            call.choice.speaker,
+            answering,
+            heard,
+            private=call.private,
+            is_free=is_free,
+        )
+        return directions.direction_for(position, lot(seed, "move"), self._filler(call))
+
+    def _filler(self, call: Call) -> Callable[[str], str]:
+        def fill(text: str) -> str:
+            if "{{" not in text:
+                return text
+            member = self._story.state.cast[call.choice.speaker]
+            return expand(text, scope_of(member, self.runtime.scope(call.time)))
+
+        return fill
+
+    def _add_drama(
+        self, context: TurnContext, call: Call, heard: list[Message], for_stub: bool
+    ) -> None:
+        state, who, fill = self._story.state, call.choice.speaker, self._filler(call)
+        context.private = fill(state.cast[who].private)
+        if not state.has_drama:
+            return
+        # The stub does not read the transcript, so it is given every fact that it may use.
+        first_turn = self._story.head.turn if for_stub or not heard else heard[0].turn
+        context.facts = tuple(
+            map(fill, directions.open_facts(state, who, first_turn, call.private))
+        )
+        context.wants = tuple(fill(want.text) for want in open_wants(state) if want.who == who)
+        if for_stub:
+            move = context.direction.move if context.direction else None
+            context.unsayable = directions.unsayable(state, who, move)
+
+    async def as_things_stand(self, who: str, time: int, sizing: Sizing) -> ReplyRequest:
+        """What `who` would be given if they spoke now, but for a move, which is not yet drawn."""
+        why = Why("forced", 1.0, say("why.forced"), occasion=Occasion.MANUAL)
+        return await self.request_for(Call(Choice(who, why), time, makes_a_move=False), sizing)
+
+    async def _prompt_of(self, who: str) -> str:
+        request = await self.as_things_stand(who, self._story.head.time, Sizing())
+        return "\n".join(message["content"] for message in request.messages)
 
     def _cue(self, answering: Message | None, heard: list[Message]) -> Message | None:
         """A second speaker searches by the user's line too, unless they were asked something."""

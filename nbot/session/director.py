@@ -66,6 +66,11 @@ class Director:
     def perform(self, action: Callable[[], Events]) -> None:
         self._enqueue(_Request(lambda: self._session().perform(action)))
 
+    def amend(self) -> None:
+        session = self._session()
+        if not self.busy and session.can_amend and session.reviews.has_results:
+            self._enqueue(_Request(session.amend))
+
     async def perform_now(self, action: Callable[[], Events]) -> None:
         """For a dialog, which shows the error itself and stays open."""
         await self.exclusively(lambda: self._run(self._session().perform(action)))

@@ -15,6 +15,8 @@ class Speaking:
 
     choice: Choice
     name: str
+    aside_to: str = ""
+    """It is told again with this, once it is known to be for another character alone."""
 
 
 @dataclass(slots=True)
@@ -55,6 +57,19 @@ class Report:
     lines: Sequence[Phrase]
     nodes: Sequence[Node] = ()
     """For search results, the message behind each line."""
+    draft: str = ""
+    """A line for the user to send. A front end with a composer puts it there instead."""
+    is_ending: bool = False
+
+
+@dataclass(slots=True)
+class Checked:
+    """What `/expect` or `/measure` found."""
+
+    condition: str
+    held: bool
+    must_hold: bool
+    line: int = 0
 
 
 @dataclass(slots=True)
@@ -75,5 +90,6 @@ Event = (
     | Failure
     | Report
     | Progress
+    | Checked
 )
 Events = AsyncIterator[Event]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nbot.drama.choosing import reasons_to_speak
 from nbot.group.floor import Floor
 from nbot.language.names import USER
 from nbot.language.phrases import say
@@ -44,7 +45,8 @@ def floor_of(
     last_speaker = next((line.speaker for line in reversed(lines) if line.speaker != USER), "")
     situation = Situation(text, candidates, state.roster, lines, last_speaker, state.plot_node)
     rng = dice(state[slots.SEED], story.head.turn, purpose)
-    return Floor(state.group, situation, writer, state.feeling, state.talkativeness, rng)
+    pulls = reasons_to_speak(state, candidates, last, text if writer == USER else "")
+    return Floor(state.group, situation, writer, state.feeling, state.talkativeness, rng, pulls)
 
 
 def forced(speakers: Sequence[str], reason: str = "why.forced") -> list[Choice]:

@@ -10,7 +10,7 @@ from nbot.story.nodes import Annotation
 
 
 class Idling:
-    """A local model reads what is known of the next prompt. Then any model sums the story up."""
+    """A local model reads what is known of the next prompt. Then a model reviews and sums up."""
 
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
@@ -24,6 +24,7 @@ class Idling:
 
     async def _work(self) -> None:
         await self._read_ahead()
+        await self._controls.reviews.work()
         if summary := await self._summary():
             await self._controls.writer.keep(summary)
             await self._read_ahead()

@@ -3,20 +3,24 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
+from nbot.drama import knowledge
+from nbot.drama.wording import refuses, tells
 from nbot.language.errors import NbotError, ReplyError
-from nbot.language.names import NARRATOR
+from nbot.language.names import NARRATOR, USER
 from nbot.language.phrases import say
 from nbot.prompt.builder import build_prompt
 from nbot.prompt.filling import Filling
 from nbot.prompt.request import Recalled, ReplyRequest
 from nbot.responders.lookup import Voice
-from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
+from nbot.review.pipeline import Exchange, Judgement
 from nbot.review.self_correction import SelfCorrection
 from nbot.session import attempts, lines, window
 from nbot.session.briefing import Briefing, Call
 from nbot.session.draft import Draft
 from nbot.session.events import Event, Events, Failure, Notice, Saved, Speaking
+from nbot.session.reviews import Reviews, Waiting
 from nbot.story import pinned_replies, slots
+from nbot.story.moves import TELLING, Kind
 from nbot.story.nodes import Change, Message, Recollection
 from nbot.story.story import Story
 from nbot.world.situation import Occasion
@@ -32,6 +36,7 @@ class Reply:
         briefing: Briefing,
         voice: Voice,
         held: Mapping[str, float],
+        reviews: Reviews,
         *,
         sizes_story: bool,
     ) -> None:
@@ -42,7 +47,7 @@ class Reply:
         self.call, self.voice = call, voice
         self.message: Message | None = None
         self._story, self._state, self._briefing = story, story.state, briefing
-        self._sizes_story = sizes_story
+        self._sizes_story, self._reviews = sizes_story, reviews
         self._speaker, self._held = call.choice.speaker, held
         self._pinned = pinned_replies.next_for(self._state, self._speaker)
         max_chars = attempts.longest_reply(self._state.config.max_chars_per_turn, voice)
@@ -57,13 +62,17 @@ class Reply:
     async def deliver(self) -> Events:
         name, draft = self._state.name_of(self._speaker), self._draft
         yield Speaking(self.call.choice, name)
-        if self._ahead:
-            while event := await self._ahead.get():
-                yield event
-        else:
+        if self._ahead is None:
             async for event in self.get_ready():
                 yield event
             await self.prepare()
+        direction = self._request.context.direction
+        if direction and direction.move.aside and direction.move.target != USER:
+            yield Speaking(self.call.choice, name, aside_to=direction.move.target)
+        if self._ahead:
+            while made := await self._ahead.get():
+                yield made
+        else:
             async for event in self._write():
                 yield event
         if draft.result.text:
@@ -92,8 +101,9 @@ class Reply:
             yield Saved(await self._story.record("command", self.call.time, changes=changes))
 
     async def prepare(self) -> None:
+        call = self.call._replace(makes_a_move=not self._pinned)
         self._request = await self._briefing.request_for(
-            self.call, self.voice.sizing, for_stub=bool(self._pinned) or self.voice.is_stub
+            call, self.voice.sizing, for_stub=bool(self._pinned) or self.voice.is_stub
         )
         self._draft.corrector.echo = self._request.context.real_time_context["roleplay_hint"]
 
@@ -119,11 +129,20 @@ class Reply:
         if self._pinned:
             events = attempts.write_pinned(draft, self._pinned)
         else:
-            events = attempts.write(draft, self.voice, self._request)
+            events = attempts.write(draft, self.voice, self._request, self._carries_its_move)
         async for event in events:
             yield event
         if draft.is_whole and not draft.result.text:
             draft.fault = draft.why_empty()
+
+    def _carries_its_move(self, text: str) -> bool:
+        """A model cannot be trusted to tell what it is told to, or to give in."""
+        direction, state = self._request.context.direction, self._state
+        if not direction or self.voice.is_stub:
+            return True
+        if direction.move.kind in TELLING:
+            return tells(text, state.facts[direction.move.fact], self._speaker, state.everyone)
+        return direction.move.kind != Kind.YIELD or not refuses(text)
 
     async def _save(self) -> Events:
         story, draft, request = self._story, self._draft, self._request
@@ -135,14 +154,17 @@ class Reply:
         self.message = message = self._message(filling.recall.taken if filling else [])
         effects = lines.Effects([], [])
         if draft.is_whole and message.role == "character":
-            exchange = lines.exchange_of(story, message, request.answering)
+            answering = None if message.is_aside else request.answering
+            exchange = lines.exchange_of(story, message, answering)
             try:
-                judgement = await self._model_judgement(exchange)
+                judgement = await self._model_judgement(message, exchange)
             except NbotError as error:
                 judgement = None
                 yield Notice(say("model.review_failed", problem=error.phrase))
-            effects = lines.effects_of(
-                story, exchange, ReviewPipeline().review(exchange, judgement)
+            effects = lines.effects_of(story, message, exchange, answering, judgement)
+        elif told := knowledge.told_in(self._state, message, request.answering):  # It was heard.
+            effects.changes.extend(
+                knowledge.changes_by(self._state, message, told, story.head.turn)
             )
         if draft.is_whole:
             effects.changes.extend(self._housekeeping(message))
@@ -172,17 +194,21 @@ class Reply:
     def _message(self, recalled: Sequence[Recalled]) -> Message:
         state, draft, request = self._state, self._draft, self._request
         text, raw, gap = draft.result.text, draft.raw, request.context.real_time_context
-        is_narration = self._speaker == NARRATOR
+        move = request.context.direction.move if request.context.direction else None
+        listener = lines.listener_of(request.answering, self._speaker, state)
+        if move and move.target not in ("", self._speaker) and move.kind != Kind.DEFEND:
+            listener = move.target
+        only_to = USER if self.call.private else move.target if move and move.aside else ""
         return Message(
             role=lines.role_of(self._speaker),
             speaker=self._speaker,
             name=request.name,
             text=text,
-            witnesses=(self._speaker,) if self.call.private else state.present,
-            listener=""
-            if is_narration
-            else lines.listener_of(request.answering, self._speaker, state),
-            private=self.call.private,
+            witnesses=lines.alone_with(self._speaker, only_to) if only_to else state.present,
+            listener="" if self._speaker == NARRATOR else listener,
+            private=bool(only_to),
+            move=move,
+            is_stock=move is not None and self.voice.is_stub,
             partial=not draft.is_whole,
             cut=draft.result.cut,
             raw="" if raw.strip() == text else raw,
@@ -192,10 +218,13 @@ class Reply:
             recalled=tuple(Recollection(line.number, terms) for line, terms in recalled),
         )
 
-    async def _model_judgement(self, exchange: Exchange) -> Judgement | None:
+    async def _model_judgement(self, message: Message, exchange: Exchange) -> Judgement | None:
         if not self.voice.profile.review or not (responder := self.voice.with_model):
             return None
         if self._draft.stopped:
+            return None
+        if self._reviews.in_background:
+            self._reviews.ask_later(Waiting(message, exchange, responder.model))
             return None
         from nbot.review.model_review import judge
 

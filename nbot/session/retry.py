@@ -74,8 +74,10 @@ def _line_to_retry(nodes: Sequence[Node], chosen: Node | None) -> Node:
 
 
 def _is_main_line(node: Node) -> bool:
-    """Not a command, nor narration that merely followed a reply."""
+    """Not a command, nor narration or an effect that merely followed a reply."""
     message = node.message
+    if node.caused:
+        return False
     if message and message.why and message.speaker == NARRATOR:
         return message.partial or message.why.occasion in ASKED_FOR_NARRATIONS
     return node.kind in ("message", "turn")
@@ -128,6 +130,8 @@ async def _keep_commands(controls: Controls, old: Node | None, later: list[Node]
     # Pinning a memory of the old version must not bring that memory back.
     gone = {memory.id for node in later if node.message for memory in node.memories}
     for node in later:
+        if node.caused:
+            continue
         if node.kind == "command" and gone.isdisjoint(memory.id for memory in node.memories):
             changes = _changes_again(node, controls.state)
             yield await controls.record(

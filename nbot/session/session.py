@@ -8,6 +8,7 @@ from nbot.language.text import clean
 from nbot.responders.lookup import Voices
 from nbot.session.commands import COMMANDS
 from nbot.session.commands.table import CommandTable, is_command
+from nbot.session.consequences import play_out
 from nbot.session.controls import Controls
 from nbot.session.events import Event, Events, Notice
 from nbot.session.idle import Idling
@@ -20,6 +21,8 @@ class Session(Controls):
     def __init__(self, story: Story, voices: Voices | None = None) -> None:
         super().__init__(story, voices or Voices())
         self.idling = Idling(self)
+        self.can_amend = False
+        """The last entry added to the story. After an undo, an amendment would end the redo."""
         self.commands = CommandTable(COMMANDS)
 
     def play(self, typed: str) -> AsyncGenerator[Event, None]:
@@ -35,14 +38,29 @@ class Session(Controls):
         """Run an entry, or something done in a form, as one step for undo."""
         notices = self.story.store.notices
         async with self.writer.entry(typed):
-            self.stopped = False
+            self.stopped = self.can_amend = False
             try:
                 async for event in action():
                     while notices:
                         yield Notice(notices.pop(0))
                     yield event
+                self.can_amend = not self.story.entry_is_unrecorded
+                if self.can_amend and not typed.startswith("/record"):
+                    async for event in self.consequences():
+                        yield event
             finally:
                 self._end_turn()
+
+    async def amend(self) -> AsyncGenerator[Event, None]:
+        """Save what the reviews in the background have found, as part of the last step."""
+        async with self.writer.entry(None):
+            changes, memories = await self.reviews.corrections()
+            if changes or memories:
+                with self.story.causing():
+                    yield await self.record(None, changes, memories)
+
+    def consequences(self) -> Events:
+        return play_out(self, self.commands)
 
     async def aclose(self) -> None:
         self.writer.cancel_jobs()

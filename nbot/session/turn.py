@@ -1,6 +1,6 @@
 """One turn, from top to bottom."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nbot.session.events import Events, Notice, Saved
 from nbot.session.lines import record_turn_start
@@ -17,10 +17,14 @@ class Turn:
     """The user's line, if there is one, and everything that follows from it.
 
     The `lineup` says who speaks and why. `replies` has each of them speak, and saves it.
+    `consequences` plays what the scene's rules make of it.
     """
 
-    def __init__(self, story: Story, lineup: Lineup, replies: Replies) -> None:
+    def __init__(
+        self, story: Story, lineup: Lineup, replies: Replies, consequences: Callable[[], Events]
+    ) -> None:
         self._story, self.lineup, self.replies = story, lineup, replies
+        self._consequences = consequences
 
     async def play(
         self, text: str = "", *, whisper_to: str = "", force: Sequence[str] = ()
@@ -39,15 +43,18 @@ class Turn:
     async def carry_on(self, first_speakers: Sequence[Choice]) -> Events:
         async for event in self.replies.of(first_speakers):
             yield event
-        if self.lineup.is_private:
-            return
-        while joining_in := self.lineup.joining_in():
-            async for event in self.replies.of(joining_in):
+        if not self.lineup.is_private:
+            while joining_in := self.lineup.joining_in():
+                async for event in self.replies.of(joining_in):
+                    yield event
+            async for event in self.replies.of(self.lineup.called_on()):
                 yield event
-        async for event in self.replies.of(self.lineup.called_on()):
+        lines_so_far = self._story.head.number
+        async for event in self._consequences():
             yield event
-        async for event in self._narration():
-            yield event
+        if not self.lineup.is_private and self._story.head.number == lines_so_far:
+            async for event in self._narration():
+                yield event
 
     async def _narration(self) -> Events:
         state, prompt = self._story.state, self.lineup.prompt

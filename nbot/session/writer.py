@@ -33,8 +33,8 @@ class Writer:
         return bool(self._jobs)
 
     @asynccontextmanager
-    async def entry(self, typed: str) -> AsyncIterator[None]:
-        """Whatever is recorded inside is one step for undo."""
+    async def entry(self, typed: str | None) -> AsyncIterator[None]:
+        """Whatever is recorded inside is one step for undo. With `None`, it is part of the last."""
         async with self._lock:
             await self._recover()
             self._story.begin_entry(typed)

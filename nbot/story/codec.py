@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from nbot.language.phrases import Phrase
 from nbot.story.checks import checked, texts
+from nbot.story.moves import Kind, Move
 from nbot.story.nodes import Change, Memory, Message, Node, Recollection, Role
 from nbot.story.slots import is_between_people, relation_slot, split_slot
 from nbot.world.situation import NARRATIONS, Candidate, Occasion, Why
@@ -13,6 +14,7 @@ _OPTIONAL: dict[str, Any] = {
     "private": False,
     "partial": False,
     "cut": False,
+    "is_stock": False,
     "raw": "",
     "continuity_level": "",
     "elapsed_seconds": 0,
@@ -30,12 +32,14 @@ def dump_body(node: Node) -> dict[str, Any]:
         "note": node.note and node.note.to_json(),
         "entry": node.entry,
         "levels": node.levels,
+        "caused": node.caused,
     }
     return {key: value for key, value in body.items() if value}
 
 
 def load_body(body: dict[str, Any], node: Node) -> Node:
     node.entry = checked(str, body.get("entry", ""))
+    node.caused = checked(bool, body.get("caused", False))
     node.note = Phrase.from_json(body["note"]) if "note" in body else None
     if "levels" in body:
         node.levels = {_relation_key(key): checked(float, at) for key, at in body["levels"].items()}
@@ -88,6 +92,9 @@ def _dump_message(message: Message) -> dict[str, Any]:
         "witnesses": message.witnesses,
     }
     data |= {name: value for name in _OPTIONAL if (value := getattr(message, name))}
+    if move := message.move:
+        reasons = [each.to_json() for each in move.reasons]
+        data["move"] = [move.kind.value, *move[1:4], round(move.odds, 3), *reasons]
     if message.recalled:
         data["recalled"] = [[number, *terms] for number, terms in message.recalled]
     if why := message.why:
@@ -113,6 +120,13 @@ def _load_message(data: dict[str, Any]) -> Message:
         Recollection(checked(int, number), texts(terms))
         for number, *terms in data.get("recalled", ())
     )
+    if "move" in data:
+        kind, target, fact, want, odds, *reasons = data["move"]
+        phrases = tuple(map(Phrase.from_json, reasons))
+        target, fact, want = texts([target, fact, want])
+        message.move = Move(
+            Kind(kind), target, fact, want, phrases, checked(float, odds), message.private
+        )
     if "why" in data:
         message.why = _load_why(*data["why"])
     return message

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from nbot.language.names import USER
 from nbot.language.phrases import Phrase
 from nbot.language.text import key_terms
+from nbot.story.moves import Move
 from nbot.world.situation import Why
 
 Role = Literal["user", "character", "narrator"]
@@ -42,6 +44,9 @@ class Message:
     """Set on what a responder wrote."""
     continuity_level: str = ""
     elapsed_seconds: int = 0
+    move: Move | None = None
+    is_stock: bool = False
+    """The stub worded it, so its move says what it does and its words do not."""
     recalled: tuple[Recollection, ...] = ()
     """The earlier lines that its speaker was reminded of."""
     # The rest comes from its node, and is not stored twice.
@@ -51,6 +56,11 @@ class Message:
     time: int = 0
     original: str | None = None
     """The first text, when an edit has replaced it."""
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it passed between two characters, out of the user's hearing."""
+        return self.private and bool(self.listener) and USER not in (self.speaker, self.listener)
 
     def edited(self, text: str) -> "Message":
         return replace(self, text=text, original=self.text)
@@ -113,6 +123,8 @@ class Node:
     memories: list[Memory] = field(default_factory=list)
     levels: Mapping[str, float] = field(default_factory=dict)
     """The relations that a command set outright, by key. A retried reply keeps them so."""
+    caused: bool = False
+    """The scene's rules made it, so a retry leaves it to them to make again."""
 
     @property
     def first_version(self) -> int:

@@ -14,7 +14,7 @@ from nbot.group.models import DIMENSIONS, clamp, relation_key
 from nbot.language.clock import DAY, check_in_calendar
 from nbot.story.checks import checked, texts
 from nbot.story.config import StoryConfig
-from nbot.story.scene import PlotNode, Premise
+from nbot.story.scene import Fact, PlotNode, Premise, Want
 
 Value = TypeVar("Value")
 
@@ -73,6 +73,30 @@ def read_summary(stored: Any) -> Summary | None:
         return None
     text, up_to, readers = stored
     return Summary(_text(text), _number(up_to), texts(readers))
+
+
+class Learning(NamedTuple):
+    source: str = ""
+    """Who told it. Nobody, if the author did."""
+    turn: int = 0
+
+
+class Due(NamedTuple):
+    """A fact, want or beat whose effects have yet to be played."""
+
+    table: str
+    id: str
+    learner: str = ""
+    teller: str = ""
+
+
+def _learning(stored: Any) -> Learning:
+    source, turn = stored or Learning()
+    return Learning(_text(source), _number(turn))
+
+
+def _due(stored: Any) -> tuple[Due, ...]:
+    return tuple(Due(*texts(each)) for each in stored or ())
 
 
 def _number(stored: Any) -> int:
@@ -142,6 +166,8 @@ CAST = _slot("cast", texts, is_set_up=True)
 CARD = _slot("card", _card, is_set_up=True)
 LORE: Slot[tuple[LoreEntry, ...]] = _slot("lore", _rows(LoreEntry), is_set_up=True)
 PLOT: Slot[tuple[PlotNode, ...]] = _slot("plot", _rows(PlotNode), is_set_up=True)
+FACTS: Slot[tuple[Fact, ...]] = _slot("facts", _rows(Fact), is_set_up=True)
+WANTS: Slot[tuple[Want, ...]] = _slot("wants", _rows(Want), is_set_up=True)
 SEED = _slot("seed", _number, is_set_up=True)
 UTC_OFFSET = _slot("utc_offset", _utc_offset, is_set_up=True)
 MODEL_SIZE = _slot("model_size", _model_size, is_set_up=True)
@@ -157,6 +183,15 @@ ATTENDANCE = _slot("attendance", _attendance)
 PREVIOUS_ATTENDANCE = _slot("previous_attendance", _attendance)
 RELATION = _slot("relation", lambda stored: clamp(_amount(stored)))
 FEELING = _slot("feeling", _amount)
+
+# The drama. `learned_slot` and `pressure_slot` name those for one person and one fact.
+LEARNED = _slot("learned", _learning)
+PRESSURE = _slot("pressure", _number)
+REACHED = _slot("reached", _number)
+"""For each beat that has been reached, the turn. `WON` is the same for each want."""
+WON = _slot("won", _number)
+REFUSALS = _slot("refusals", _number)
+DUE = _slot("due", _due)
 
 # What the user arranged for the next turn, and the same once that turn has begun.
 QUEUED_NEXT_TURN = _slot("queue", texts)
@@ -195,6 +230,19 @@ def relation_slot(a: str, b: str, dimension: str) -> Slot[float]:
 
 def feeling_slot(who: str, about: str, dimension: str) -> Slot[float]:
     return FEELING.of(f"{dimension}/{who}::{about}")
+
+
+def learned_slot(fact: str, who: str) -> Slot[Learning]:
+    return LEARNED.of(f"{who}::{fact}")
+
+
+def pressure_slot(fact: str, who: str) -> Slot[int]:
+    """How often they have been asked about it, and held out."""
+    return PRESSURE.of(f"{who}::{fact}")
+
+
+def member_of(key: str) -> str:
+    return key.partition("/")[2]
 
 
 def is_between_people(key: str) -> bool:

@@ -1,8 +1,10 @@
 """From a scene to the state that holds it, and back."""
 
+from collections.abc import Sequence
 from itertools import combinations, permutations
 from typing import Any
 
+from nbot.cast.characters import Record
 from nbot.group.models import DIMENSIONS
 from nbot.language.names import USER
 from nbot.language.phrases import Phrase
@@ -32,12 +34,17 @@ def changes_for(scene: Scene, state: StoryState, reason: Phrase) -> list[Change]
         slots.CAST.key: cast,
         slots.PREMISE.key: scene.model_dump(mode="json", include=set(Premise.model_fields)),
         slots.CONFIG.key: scene.config.to_dict(),
-        slots.PLOT.key: slots.stored_form(scene.plot),
-        slots.LORE.key: [
-            each.model_dump(mode="json", exclude_defaults=True) for each in scene.lore
-        ],
         slots.SCENE_TEXT.key: scene.source,
     }
+    tables: dict[str, Sequence[Record]] = {
+        slots.PLOT.key: scene.plot,
+        slots.LORE.key: scene.lore,
+        slots.FACTS.key: scene.facts,
+        slots.WANTS.key: scene.wants,
+    }
+    for key, rows in tables.items():
+        if rows != slots.slot_for(key).read(state.values.get(key)):
+            wanted[key] = [row.model_dump(mode="json", exclude_defaults=True) for row in rows]
     for listed in (slots.AWAY, slots.MUTED, slots.QUEUED_NEXT_TURN, slots.SKIPPED_NEXT_TURN):
         wanted[listed.key] = [who for who in state[listed] if who in cast]
     if state[slots.ACTIVE_PLOT] not in [node.id for node in scene.plot]:
@@ -73,23 +80,34 @@ def scene_of(state: StoryState) -> Scene:
         relations=tuple(relations),
         feelings=tuple(feelings),
         plot=state.plot,
+        facts=state[slots.FACTS],
+        wants=state[slots.WANTS],
         lore=state[slots.LORE],
         source=state[slots.SCENE_TEXT],
     )
 
 
 def without(scene: Scene, who: str) -> Scene:
-    """The scene with a character and every reference to them removed."""
-    plot = [
-        node.model_copy(update={"participants": tuple(p for p in node.participants if p != who)})
-        for node in scene.plot
-    ]
+    """The scene with a character removed. A condition that names them is left to be refused."""
+    plot = [_less(node, who, "participants", "needs") for node in scene.plot]
+    facts = [_less(fact, who, "known_to", "guard", "says", "cover") for fact in scene.facts]
     return scene.model_copy(
         update={
             "cast": tuple(member for member in scene.cast if member.id != who),
             "relations": tuple(each for each in scene.relations if who not in each.between),
             "feelings": tuple(f for f in scene.feelings if who not in (f.who, f.about)),
             "plot": tuple(plot),
+            "facts": tuple(facts),
+            "wants": tuple(want for want in scene.wants if who not in (want.who, want.giver)),
             "narrator": None if scene.narrator == who else scene.narrator,
         }
     )
+
+
+def _less(row: Record, who: str, *fields: str) -> Record:
+    update: dict[str, Any] = {}
+    for name in fields:
+        people = getattr(row, name)
+        others = [each for each in people if each != who]
+        update[name] = {e: people[e] for e in others} if isinstance(people, dict) else tuple(others)
+    return row.model_copy(update=update)

@@ -9,12 +9,25 @@ from nbot.group.models import GroupConversation, InterCharacterRelation, clamp
 from nbot.language.names import NARRATOR, USER, Named, Roster, roster_of
 from nbot.language.phrases import Phrase, words
 from nbot.story import slots
+from nbot.story.conditions import Ids
 from nbot.story.config import StoryConfig
 from nbot.story.nodes import Change
-from nbot.story.scene import PlotNode, Premise
-from nbot.story.slots import Attendance, Clock, Slot, Value, split_slot
+from nbot.story.scene import Fact, PlotNode, Premise, Want
+from nbot.story.slots import Attendance, Clock, Learning, Slot, Value, split_slot
 
-_CACHED_FROM_SET_UP = ("cast", "roster", "everyone", "talkativeness", "present", "able")
+_CACHED_FROM_SET_UP = (
+    "cast",
+    "roster",
+    "everyone",
+    "talkativeness",
+    "present",
+    "able",
+    "facts",
+    "wants",
+    "ids",
+    "knowers",
+    "has_drama",
+)
 
 
 class StoryState:
@@ -67,7 +80,9 @@ class StoryState:
             self.values.pop(key, None)
         else:
             self.values[key] = stored
-        if slot.is_set_up:
+        if slot is slots.LEARNED:
+            vars(self).pop("knowers", None)
+        elif slot.is_set_up:
             self._follow_set_up(slot, value)
 
     def _put_relation(self, a: str, b: str, dimension: str, level: float) -> None:
@@ -152,6 +167,45 @@ class StoryState:
     def able(self) -> tuple[str, ...]:
         """Those who are present and not muted."""
         return tuple(who for who in self.present if who not in self[slots.MUTED])
+
+    @cached_property
+    def facts(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self[slots.FACTS]}
+
+    @cached_property
+    def wants(self) -> dict[str, Want]:
+        return {want.id: want for want in self[slots.WANTS]}
+
+    @cached_property
+    def ids(self) -> Ids:
+        return Ids(self.everyone, self.facts, [node.id for node in self.plot], self.wants)
+
+    @cached_property
+    def has_drama(self) -> bool:
+        return bool(self.facts or self.wants or any(node.when for node in self.plot))
+
+    @cached_property
+    def knowers(self) -> dict[str, dict[str, Learning | None]]:
+        """For each fact, who knows it and how they learned it: `None` if they always knew."""
+        found: dict[str, dict[str, Learning | None]] = {
+            fact.id: dict.fromkeys(fact.known_to) for fact in self.facts.values()
+        }
+        for who in self.everyone.names:
+            for fact, known in found.items():
+                if (slot := slots.learned_slot(fact, who)).key in self.values:
+                    known.setdefault(who, self[slot])
+        return found
+
+    def is_reached(self, beat: str) -> bool:
+        """A save of format 1 has no record of that, apart from its active node."""
+        return slots.REACHED.of(beat).key in self.values or beat == self[slots.ACTIVE_PLOT]
+
+    def is_won(self, want: str) -> bool:
+        return slots.WON.of(want).key in self.values
+
+    @property
+    def ending(self) -> PlotNode | None:
+        return next((n for n in self.plot if n.level == "ending" and self.is_reached(n.id)), None)
 
     def name_of(self, who: str) -> str:
         if who == NARRATOR:

@@ -1,6 +1,7 @@
 """A story at its head: the state there, the recent messages, and the way to add to it."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from nbot.language.clock import MINUTE, elapsed_phrase
 from nbot.language.errors import SaveError
@@ -30,6 +31,7 @@ class Story:
         self._recent: list[Message] = []
         self._own_lines: dict[str, list[str]] = {}
         self._entry: str | None = None
+        self._is_causing = False
         self._edits: list[Edit] | None = None
         self.reloads = 0
         """Goes up whenever earlier lines may read differently, for what is cached from them."""
@@ -62,13 +64,22 @@ class Story:
             await self.store.look_back(node_id)
             await self.reload()
 
-    def begin_entry(self, typed: str = "") -> None:
+    def begin_entry(self, typed: str | None = "") -> None:
         """Everything recorded from here on is one step for undo."""
         self._entry = typed
 
     @property
     def entry_is_unrecorded(self) -> bool:
         return self._entry is not None
+
+    @contextmanager
+    def causing(self, is_caused: bool = True) -> Iterator[None]:
+        """What is recorded inside is the doing of the scene's rules."""
+        before, self._is_causing = self._is_causing, is_caused
+        try:
+            yield
+        finally:
+            self._is_causing = before
 
     async def record(
         self,
@@ -107,6 +118,7 @@ class Story:
             changes=changes,
             memories=list(memories),
             levels=levels,
+            caused=self._is_causing,
         )
         if message:
             message.node, message.number = node.id, node.number

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -16,12 +16,14 @@ from nbot.language.errors import located, refuse
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import one_line
 from nbot.session.commands.adjusting import restage
+from nbot.session.spoilers import beats_shown
 from nbot.storage.new_file import free_path
 from nbot.story.scene import Scene
 from nbot.story.staging import scene_of, without
 from nbot_tui.frame.dialog import Confirm, Dialog, ListDialog
 from nbot_tui.frame.form import Field, Form, Values
 from nbot_tui.frame.presenter import fitted, plain
+from nbot_tui.set_up import drama_forms as drama
 from nbot_tui.set_up import story_forms as forms
 from nbot_tui.set_up.file_picker import FilePicker
 from nbot_tui.views.relations import RelationsDialog
@@ -30,7 +32,8 @@ _LABEL_WIDTH = 26
 
 
 class Part(NamedTuple):
-    dialog: Callable[[], Dialog]
+    dialog: Callable[[], Dialog] | None
+    """`None` for the row that stands for what is hidden from a player."""
     without: Callable[[], Scene] | None = None
 
 
@@ -57,11 +60,19 @@ class SetUpDialog(ListDialog[Part]):
         def add(key: str, dialog: Callable[[], Dialog]) -> tuple[Content, Part]:
             return plain("  + ", "$accent") + presenter.say(key, "$accent"), Part(dialog)
 
-        def drop(node_id: str) -> Scene:
-            return scene.model_copy(
-                update={"plot": tuple(n for n in scene.plot if n.id != node_id)}
+        def table_row(
+            label: str, about: str, form: Any, table: str, each: Any
+        ) -> tuple[Content, Part]:
+            rest = tuple(other for other in getattr(scene, table) if other is not each)
+            part = Part(
+                partial(form, scene, keep, each), partial(scene.model_copy, update={table: rest})
             )
+            return row(plain(fitted(label, _LABEL_WIDTH)), about, part)
 
+        beats, spoilers = beats_shown(self.session), self.session.spoilers
+        facts, wants = (scene.facts, scene.wants) if spoilers else ((), ())
+        hidden = len([*scene.plot, *scene.facts, *scene.wants]) - len([*beats, *facts, *wants])
+        about_hidden = presenter.words("form.show_hidden", count=hidden)
         return [
             row(say("form.story"), scene.title, Part(partial(forms.premise_form, scene, keep))),
             row(
@@ -79,7 +90,10 @@ class SetUpDialog(ListDialog[Part]):
                     presenter.name(m.id, _LABEL_WIDTH),
                     m.description,
                     Part(
-                        partial(forms.character_form, scene, keep, m), partial(without, scene, m.id)
+                        partial(
+                            forms.character_form, scene, keep, m, spoilers=self.session.spoilers
+                        ),
+                        partial(without, scene, m.id),
                     ),
                 )
                 for m in scene.cast
@@ -89,15 +103,16 @@ class SetUpDialog(ListDialog[Part]):
             row(
                 say("key.relations"), presenter.words("app.about_relations"), Part(RelationsDialog)
             ),
+            *([row(say("form.hidden_parts"), about_hidden, Part(None))] if hidden else []),
             *(
-                row(
-                    plain(fitted(f"○ {n.label}", _LABEL_WIDTH)),
-                    n.summary,
-                    Part(partial(forms.plot_form, scene, keep, n), partial(drop, n.id)),
-                )
-                for n in scene.plot
+                table_row(f"○ {n.label}", n.summary or n.when, drama.plot_form, "plot", n)
+                for n in beats
             ),
-            add("form.add_plot", partial(forms.plot_form, scene, keep)),
+            add("form.add_plot", partial(drama.plot_form, scene, keep)),
+            *(table_row(f"● {f.id}", f.text, drama.fact_form, "facts", f) for f in facts),
+            add("form.add_fact", partial(drama.fact_form, scene, keep)),
+            *(table_row(f"◇ {w.id}", w.text, drama.want_form, "wants", w) for w in wants),
+            add("form.add_want", partial(drama.want_form, scene, keep)),
             row(say("form.save_scene"), "", Part(self._save_form)),
         ]
 
@@ -108,7 +123,10 @@ class SetUpDialog(ListDialog[Part]):
         return Form(say("form.save_scene"), fields, self._write)
 
     async def choose(self, item: Part) -> None:
-        self.app.push_screen(item.dialog())
+        if item.dialog:
+            self.app.push_screen(item.dialog())
+        else:
+            await self.change(lambda: self.director.play_now("/spoilers on"))
 
     def action_remove(self) -> None:
         if (item := self.item) and (remaining := item.without):

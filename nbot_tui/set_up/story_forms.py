@@ -6,18 +6,15 @@ from typing import Any
 from nbot.cast.characters import Character, Persona
 from nbot.formats.cards import id_for, with_unique_id
 from nbot.inputs.validation import validated
-from nbot.language.errors import unknown
-from nbot.language.names import roster_of
 from nbot.language.phrases import Phrase, say, verbatim
-from nbot.language.text import slug
 from nbot.story.config import REPLY_LENGTHS, StoryConfig
-from nbot.story.scene import PLOT_LEVELS, PlotNode, Scene
+from nbot.story.scene import Scene
 from nbot_tui.frame.form import STRATEGY, SWITCH, Field, Form, Values
 
 Keep = Callable[[Scene], Awaitable[Any]]
 
 
-def _form(
+def scene_form(
     heading: Phrase,
     fields: list[Field],
     scene: Scene,
@@ -40,7 +37,7 @@ def premise_form(scene: Scene, keep: Keep) -> Form:
     if scene.cast:
         people = {"": say("general.nobody")} | {each.id: verbatim(each.name) for each in scene.cast}
         fields.append(Field("narrator", scene.narrator or "", people))
-    return _form(
+    return scene_form(
         say("form.story"),
         fields,
         scene,
@@ -55,7 +52,7 @@ def persona_form(scene: Scene, keep: Keep) -> Form:
         Field("name", user and user.name),
         Field("description", user and user.description, "text"),
     ]
-    return _form(
+    return scene_form(
         say("form.you"),
         fields,
         scene,
@@ -78,10 +75,12 @@ def config_form(scene: Scene, keep: Keep) -> Form:
             values["auto_budget"] = False
         return {"config": validated(StoryConfig, values)}
 
-    return _form(say("report.config"), fields, scene, keep, changes)
+    return scene_form(say("report.config"), fields, scene, keep, changes)
 
 
-def character_form(scene: Scene, keep: Keep, member: Character | None = None) -> Form:
+def character_form(
+    scene: Scene, keep: Keep, member: Character | None = None, *, spoilers: bool = True
+) -> Form:
     old = member or Character(id="new", name="new")
     fields = [
         Field("name", member and member.name),
@@ -89,17 +88,24 @@ def character_form(scene: Scene, keep: Keep, member: Character | None = None) ->
         Field("personality", old.personality, "text"),
         Field("lines", "\n".join(old.lines), "text"),
         Field("aliases", ", ".join(old.aliases)),
+        Field("private", old.private, "text"),
         Field("talkativeness", old.talkativeness),
+        Field("temper", old.temper, example=f"{old.temperament.temper:g}"),
+        Field("warmth", old.warmth, example=f"{old.temperament.warmth:g}"),
         *(
             Field(name, getattr(old, name), "text")
             for name in ("scenario", "examples", "system_prompt", "post_history_instructions")
         ),
     ]
+    if old.private and not spoilers:
+        fields = [field for field in fields if field.name != "private"]
 
     def changes(values: Values) -> dict[str, Any]:
         values |= {
-            "lines": _parts(values["lines"], "\n"),
-            "aliases": _parts(values["aliases"], ","),
+            "lines": parts_of(values["lines"], "\n"),
+            "aliases": parts_of(values["aliases"], ","),
+            "temper": values["temper"] or None,
+            "warmth": values["warmth"] or None,
         }
         new = validated(
             Character,
@@ -109,45 +115,12 @@ def character_form(scene: Scene, keep: Keep, member: Character | None = None) ->
             return {"cast": [new if each is member else each for each in scene.cast]}
         return {"cast": [*scene.cast, with_unique_id(new, [each.id for each in scene.cast])]}
 
-    return _form(
+    return scene_form(
         verbatim(member.name) if member else say("form.add_character"), fields, scene, keep, changes
     )
 
 
-def plot_form(scene: Scene, keep: Keep, node: PlotNode | None = None) -> Form:
-    old, roster = node or PlotNode(id="new"), roster_of(tuple(each.named for each in scene.cast))
-    fields = [
-        Field("title", old.title),
-        Field("level", old.level, {level: say(f"form.level_{level}") for level in PLOT_LEVELS}),
-        Field(
-            "participants",
-            ", ".join(old.participants),
-            example=", ".join(each.short_name for each in scene.cast[:2]),
-        ),
-        Field("summary", old.summary, "text"),
-    ]
-
-    def person(typed: str) -> str:
-        if not (who := roster.find(typed) or (typed in old.participants and typed)):
-            raise unknown("noun.character", typed, roster.names)
-        return who
-
-    def changes(values: Values) -> dict[str, Any]:
-        node_id = node.id if node else slug(values["title"])[:40] or str(len(scene.plot) + 1)
-        participants = list(map(person, _parts(values["participants"], ",")))
-        new = validated(PlotNode, values | {"id": node_id, "participants": participants})
-        return {
-            "plot": [new if each is node else each for each in scene.plot]
-            if node
-            else [*scene.plot, new]
-        }
-
-    return _form(
-        verbatim(node.label) if node else say("form.add_plot"), fields, scene, keep, changes
-    )
-
-
-def _parts(text: str, separator: str) -> list[str]:
+def parts_of(text: str, separator: str) -> list[str]:
     if separator == ",":
         text = text.replace("，", ",").replace("、", ",")
     return [part.strip() for part in text.split(separator) if part.strip()]

@@ -4,6 +4,7 @@ from nbot.language.errors import refuse
 from nbot.language.phrases import say
 from nbot.session.commands import explaining, rewinding
 from nbot.session.retry import retry
+from nbot.session.spoilers import is_hidden
 from nbot.story.nodes import Node
 from nbot_tui.frame.form import Field, Form, Values
 from nbot_tui.frame.host import Host
@@ -21,7 +22,9 @@ async def act_on(app: Host, node: Node, action: str) -> None:
 
     match action:
         case "why":
-            app.push_screen(dialog_for(app, await explaining.explanation(session.story, node)))
+            app.push_screen(dialog_for(app, await explaining.explanation(session, node)))
+        case "copy" | "edit" if is_hidden(session, message):
+            app.main_screen.tell(say("drama.hidden"))
         case "copy":
             app.copy_to_clipboard(message.text)
             app.main_screen.tell(say("app.copied"))

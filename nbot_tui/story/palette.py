@@ -8,6 +8,7 @@ from nbot.group.models import STRATEGIES
 from nbot.lab.exporting import FORMATS
 from nbot.language.errors import NbotError
 from nbot.language.phrases import LANGUAGES, Language, Phrase, say, verbatim
+from nbot.session.spoilers import beats_shown
 from nbot.story import slots
 from nbot_tui.frame.dialog import Dialog
 from nbot_tui.frame.host import Host, quoted
@@ -71,13 +72,25 @@ def strategy_menu(app: Host) -> Dialog:
 
 def plot_menu(app: Host) -> Dialog:
     state = app.workspace.session.state
+    if state.plot and not beats_shown(app.workspace.session):
+        return Menu(
+            say("key.plot"),
+            [
+                MenuItem(
+                    say("key.facts"),
+                    partial(app.main_screen.action_open, "facts"),
+                    say("drama.hidden"),
+                )
+            ],
+        )
     if not state.plot:
         return Menu(
             say("key.plot"),
             [MenuItem(say("form.add_plot"), partial(app.main_screen.action_open, "set_up"))],
         )
     options = [
-        (node.id, verbatim(node.label), verbatim(node.summary or " ")) for node in state.plot
+        (node.id, verbatim(node.label), verbatim(node.summary or " "))
+        for node in beats_shown(app.workspace.session)
     ]
     none = ("none", say("note.no_plot"), None)
     return _command_menu(app, "plot", [*options, none], state[slots.ACTIVE_PLOT] or "none")

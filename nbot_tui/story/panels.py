@@ -11,6 +11,7 @@ from nbot.language.clock import MINUTE, elapsed_phrase, wall_label
 from nbot.language.names import USER
 from nbot.language.phrases import Phrase
 from nbot.review.time_context import continuity_level
+from nbot.session.spoilers import beats_shown, hides_effects
 from nbot.story import slots
 from nbot.story.nodes import Change, Node
 from nbot.story.slots import split_slot
@@ -73,9 +74,8 @@ class RelationsPanel(Panel):
 
     async def reload(self) -> None:
         story = self.session.story
-        changes = latest_changes(
-            await story.store.span(story.head.depth - NODES_SEARCHED, story.head.depth)
-        )
+        nodes = await story.store.span(story.head.depth - NODES_SEARCHED, story.head.depth)
+        changes = latest_changes([node for node in nodes if not hides_effects(self.session, node)])
         self.moves = moves_of(changes)
         self._reasons = [c.reason for c in changes if c.reason and c.reason.key != "review.talked"]
         self.refresh()
@@ -116,12 +116,17 @@ class PlotPanel(Panel):
     def render(self) -> Content:
         node, width = self.state.plot_node, self.size.width or 80
         rows = [plain(fitted(f"▶ {node.label}", width), "bold $accent")] if node else []
-        coming = self.state.coming_plot[
+        waiting = [each for each in self.state.coming_plot if not self.state.is_reached(each.id)]
+        coming = beats_shown(self.session, waiting)[
             : COMING_PLOT_SHOWN if self.app.size.height >= 30 or not node else 1
         ]
-        return stacked(
-            *rows, *(plain(fitted(f"○ {each.label}", width), "$text-muted") for each in coming)
-        )
+        rows += [plain(fitted(f"○ {each.label}", width), "$text-muted") for each in coming]
+        if facts := self.state.facts:
+            known = sum(USER in knowers for knowers in self.state.knowers.values())
+            rows.append(
+                self.presenter.say("app.found_out", "$text-muted", known=known, of=len(facts))
+            )
+        return stacked(*rows)
 
 
 class TimePanel(Panel):

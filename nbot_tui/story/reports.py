@@ -40,6 +40,7 @@ def dialog_for(app: Host, report: Report) -> Dialog:
 
         return Results(report)
     styles = {"report.chosen": "bold $accent", "report.raw": "bold"}
+    styles |= {"drama.never_found": "bold $accent", "drama.found": "bold"}
     return Page(
         report.title, [app.presenter.say(line, styles.get(line.key, "")) for line in report.lines]
     )

@@ -37,7 +37,17 @@ DRAFT_SECONDS = 0.3
 """How far the odds and the saved draft may lag behind the typing."""
 DRAFT_WORKER = "draft"
 HISTORY = 100
-_SCREEN_COMMANDS = ("model", "theme", "export", "help", "strategy", "memories", "search", "plot")
+_SCREEN_COMMANDS = (
+    "model",
+    "theme",
+    "export",
+    "help",
+    "strategy",
+    "memories",
+    "search",
+    "plot",
+    "facts",
+)
 
 
 class StoryScreen(Hosted, Screen[None]):
@@ -46,6 +56,7 @@ class StoryScreen(Hosted, Screen[None]):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "stop", "key.stop", priority=True),
+        Binding("ctrl+t", "open('ideas')", "key.ideas"),
         Binding("ctrl+r", "command('retry')", "key.retry"),
         Binding("ctrl+z", "command('undo')", "key.undo", priority=True),
         Binding("ctrl+g", "command('go')", "key.go"),
@@ -53,7 +64,7 @@ class StoryScreen(Hosted, Screen[None]):
         *(
             Binding(key, f"open('{name}')", f"key.{name}", priority=key in ("f6", "f7"))
             for name, (_, key) in DESTINATIONS.items()
-            if key
+            if key and name != "ideas"
         ),
         Binding("ctrl+b", "sidebar", "key.sidebar", show=False),
         Binding("pageup", "page(-1)", show=False, priority=True),
@@ -122,6 +133,7 @@ class StoryScreen(Hosted, Screen[None]):
             self._ticker.resume()
 
     def _tick(self) -> None:
+        self.director.amend()
         self._show_activity()
         if not self.director.busy and not self.session.writer.has_jobs:
             self._ticker.pause()  # Idle, the app draws nothing.
@@ -147,6 +159,9 @@ class StoryScreen(Hosted, Screen[None]):
         if not self.is_attached:
             return
         match event:
+            case Speaking(aside_to=aside_to) if aside_to and not self.session.spoilers:
+                self._live = None  # The player is not to read it as it comes.
+                await self.transcript.show_live(None)
             case Speaking(choice, name):
                 role = role_of(choice.speaker)
                 self._live = Message(role, choice.speaker, name, "…", (), why=choice.why)
@@ -170,9 +185,13 @@ class StoryScreen(Hosted, Screen[None]):
                 self.notices.tell(
                     say("app.failed", problem=phrase) if self.session.turn else phrase, error=True
                 )
+            case Report(draft=draft) if draft:
+                self.start_entry(draft)
             case Report():
                 from nbot_tui.story.reports import dialog_for
 
+                if event.is_ending and self.host.workspace.options.interactive:
+                    self.session.stop()  # A long /go ends with the story.
                 self.app.push_screen(dialog_for(self.host, event))
         self._show_activity()
 
@@ -200,8 +219,8 @@ class StoryScreen(Hosted, Screen[None]):
         self._show_title()
         self.queue.show(self.composer.text)
         await self.relations.reload()
-        self._plot.display = bool(self.state.plot)
-        self._plot.refresh(layout=bool(self.state.plot))
+        self._plot.display = has_plot = bool(self.state.plot or self.state.facts)
+        self._plot.refresh(layout=has_plot)
         self._time.refresh()
         self._show_budget()
         self._show_activity()

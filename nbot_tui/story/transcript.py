@@ -55,7 +55,7 @@ class Transcript(Hosted, Widget, can_focus=True):
     @property
     def pages(self) -> Pages:
         if not self._pages:
-            typesetter = Typesetter(self.presenter, self.state, self.size.width - GUTTER - 1)
+            typesetter = Typesetter(self.presenter, self.session, self.size.width - GUTTER - 1)
             self._pages = Pages(self.session.story, typesetter)
             if self._live:
                 self._pages.live = typesetter.message(self._live)

@@ -10,9 +10,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from nbot.formats.exports.passages import asides, styled
+from nbot.language.names import short_name
 from nbot.language.text import UNSPACED
+from nbot.session.controls import Controls
+from nbot.session.spoilers import hides_effects
 from nbot.story.nodes import Message, Node
-from nbot.story.state import StoryState
 from nbot_tui.frame.presenter import Presenter
 
 LONGEST_LINE = 110
@@ -54,12 +56,15 @@ def wrapped(spans: Iterable[tuple[str, str]], width: int, bar: str = "") -> Iter
 
 
 class Typesetter:
-    def __init__(self, presenter: Presenter, state: StoryState, width: int) -> None:
-        self._presenter, self._state, self._palette = presenter, state, presenter.palette
+    def __init__(self, presenter: Presenter, session: Controls, width: int) -> None:
+        self._presenter, self._session, self._palette = presenter, session, presenter.palette
+        self._state = session.state
         self._width = max(4, min(width, LONGEST_LINE))
 
     def node(self, node: Node, versions: Sequence[int]) -> list[Row]:
-        rows = []
+        rows: list[Row] = []
+        if hides_effects(self._session, node):
+            return self._murmur(node.message) if node.message else rows
         if node.note:
             rows += self._note(self._presenter.words(node.note), node.has_direction)
         if message := node.message:
@@ -103,10 +108,20 @@ class Typesetter:
                 rows += wrapped(spans, self._width, colour)
         return rows
 
+    def _murmur(self, aside: Message) -> list[Row]:
+        name, other = short_name(aside.name), short_name(self._state.name_of(aside.listener))
+        text = self._presenter.words("drama.murmurs", name=name, other=other)
+        return [Row(), *wrapped([(text, f"italic {self._palette.muted}")], self._width)]
+
     def hint(self, text: str) -> list[Row]:
         return [Row(), *wrapped([(text, self._palette.muted)], self._width)]
 
     def _note(self, text: str, is_direction: bool) -> list[Row]:
+        if is_direction and cell_len(text) + 6 > self._width:
+            return [
+                Row(),
+                *wrapped([(" ".join(text.split()), f"bold {self._palette.action}")], self._width),
+            ]
         if is_direction:
             rule = "─" * max(2, (self._width - cell_len(text) - 2) // 2)
             spans = [

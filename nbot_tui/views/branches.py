@@ -8,6 +8,7 @@ from textual.content import Content
 from nbot.language.phrases import say
 from nbot.language.text import one_line
 from nbot.session.commands.rewinding import jump
+from nbot.session.spoilers import hides_effects
 from nbot.story.branches import Branch, branches, newest_tip
 from nbot.story.nodes import Node
 from nbot_tui.frame.dialog import Confirm, ListDialog
@@ -64,6 +65,8 @@ class BranchesDialog(ListDialog[int]):
         ) + plain("  ")
 
     def _line(self, node: Node) -> Content:
+        if hides_effects(self.session, node):
+            return self.presenter.say("drama.out_of_sight", "$text-muted")
         if message := node.message:
             return plain(f"{message.name}: ", self.presenter.colour_of(message.speaker)) + plain(
                 one_line(message.text, 200)

@@ -9,7 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from nbot.lab.dynamics import measure
+from nbot.lab.dynamics import Dynamics, measure
+from nbot.lab.happenings import Happenings
 from nbot.lab.rehearsal import Moment, Rehearsal, Variant
 from nbot.lab.scripts import Entry
 from nbot.lab.summary import Summary, summaries_of
@@ -46,10 +47,15 @@ class DynamicsDialog(Dialog):
     async def _measure(self) -> None:
         story = self.session.story
         dynamics = await measure(story, max(1, story.head.depth - MEASURED_NODES))
+        self._spare_the_player(dynamics)
         summary = Summary(
             Variant(self.state.config.speaker_strategy), [self.state[slots.SEED]], [dynamics]
         )
         self._show([(say("app.so_far", first=dynamics.turns[0], last=dynamics.turns[-1]), summary)])
+
+    def _spare_the_player(self, *runs: Dynamics) -> None:
+        for run in runs if not self.session.spoilers else ():
+            run.happenings = Happenings(heat=run.happenings.heat)
 
     def _show(self, sections: list[tuple[Phrase, Summary]], *notes: str) -> None:
         palette, parts = self.presenter.palette, list[RenderableType]()
@@ -95,6 +101,7 @@ class DynamicsDialog(Dialog):
             self.tell(say("app.rehearsing", done=done, total=total) if done < total else None)
 
         summaries = await summaries_of(rehearsal, variants, range(runs), 1, progress)
+        self._spare_the_player(*(run for each in summaries for run in each.runs))
         self._show(
             [(each.title(), each) for each in reversed(summaries)],
             "lab.stub_note",

@@ -15,6 +15,7 @@ from nbot.inputs.validation import validated
 from nbot.language.errors import located
 from nbot.language.names import USER
 from nbot.language.phrases import say
+from nbot.session.spoilers import hides_effects
 from nbot.story import slots
 from nbot.story.scene import Feeling, Relation
 from nbot.story.slots import feeling_slot, relation_slot, split_slot
@@ -116,6 +117,7 @@ class RelationsDialog(Dialog):
         for node in await self.session.story.store.changed(keys, HISTORY):
             if node.kind == "root":
                 lines.append(presenter.say("app.from_scene", "$text-muted"))
+            unseen = say("drama.out_of_sight") if hides_effects(self.session, node) else None
             for key, old, new, reason in node.changes if node.kind != "root" else ():
                 if key in keys:
                     name = say(f"relation.{split_slot(key)[2]}")
@@ -128,7 +130,7 @@ class RelationsDialog(Dialog):
                             mark=mark,
                             old=old or 0,
                             new=new or 0,
-                            reason=reason or "",
+                            reason=unseen or reason or "",
                         )
                     )
         self._history.update(stacked(*lines))

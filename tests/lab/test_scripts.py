@@ -53,6 +53,7 @@ def test_the_json_lines_have_their_promised_fields(nbot, write):
         "private": False,
         "partial": False,
         "cut": False,
+        "move": None,
     }
     assert list(relations[0]) == ["type", "between", "dimension", "old", "new", "reason"]
     assert (state["turn_count"], state["cast"]) == (1, ["ann", "bob", "cy"])

@@ -102,7 +102,12 @@ def test_a_difference_counts_only_beyond_three_standard_errors(steps, reported):
     def summary(silences, baseline=None):
         runs = [
             SimpleNamespace(
-                names={"a": "A"}, relations={}, share=len, longest_silence={"a": n}, turns=[]
+                names={"a": "A"},
+                relations={},
+                share=len,
+                longest_silence={"a": n},
+                turns=[],
+                happenings=None,
             )
             for n in silences
         ]

@@ -12,6 +12,7 @@ from nbot.language.phrases import Language, say
 from nbot.language.text import clean
 from nbot.memory.memories import listed
 from nbot.story import slots
+from nbot.story.moves import Move
 from nbot.story.nodes import Memory, Message, Node
 from nbot.story.slots import split_slot
 from nbot.story.state import StoryState
@@ -43,8 +44,29 @@ def message_object(message: Message, state: StoryState, language: Language) -> d
         "private": message.private,
         "partial": message.partial,
         "cut": message.cut,
+        "move": _move_object(message.move) if message.move else None,
         **({"raw": message.raw} if message.raw else {}),
     }
+
+
+def _move_object(move: Move) -> dict[str, Any]:
+    about = {"want": move.want, "target": move.target}
+    return {"kind": move.kind.value, "fact": move.fact or None} | {
+        k: v for k, v in about.items() if v
+    }
+
+
+def drama_objects(node: Node) -> Iterator[dict[str, Any]]:
+    for key, _, new, _ in node.changes:
+        if new is None:
+            continue
+        if slots.LEARNED.covers(key):
+            who, _, fact = slots.member_of(key).partition("::")
+            yield {"type": "learned", "who": who, "fact": fact, "from": new[0] or None}
+        elif slots.REACHED.covers(key):
+            yield {"type": "beat", "id": slots.member_of(key)}
+        elif slots.WON.covers(key):
+            yield {"type": "won", "id": slots.member_of(key)}
 
 
 def relation_objects(node: Node, language: Language) -> Iterator[dict[str, Any]]:
@@ -87,6 +109,9 @@ def _without_memories(story: Story) -> dict[str, Any]:
             for a, b in combinations(people, 2)
         },
         "feelings": {pair: offsets for pair, offsets in feelings.items() if any(offsets.values())},
+        "knows": {fact: list(knowers) for fact, knowers in state.knowers.items()},
+        "reached": [node.id for node in state.plot if state.is_reached(node.id)],
+        "won": [want for want in state.wants if state.is_won(want)],
     }
 
 

@@ -34,7 +34,8 @@ def asides(message: Message, state: StoryState) -> list[Phrase]:
     """What a reader must know about a line besides its words."""
     marks = []
     if message.private:
-        marks.append(say("story.heard_only_by", names=list(map(state.name_of, message.witnesses))))
+        hearers = [message.listener] if message.is_aside else message.witnesses
+        marks.append(say("story.heard_only_by", names=list(map(state.name_of, hearers))))
     elif not message.witnesses and state.cast:
         marks.append(say("story.unheard"))
     if message.partial:

@@ -7,19 +7,15 @@ from typing import NamedTuple
 
 from nbot.cast.characters import Character
 from nbot.language.phrases import Language
-from nbot.language.text import detect_language, fold, key_terms, sentences
+from nbot.language.text import detect_language, fold
 from nbot.responders.stub.phrasebook import Pool, Saying, phrasebook
 
 TRAITS = ("blunt", "formal", "playful", "shy", "scholarly", "gentle", "sly")
 _ACTION = re.compile(r"\*([^*\n]+)\*")
-_QUOTED = re.compile(r'["“「]([^"”」]+)["”」]')
-_QUOTES = '"“”「」 \n'
 
 
 class Manner(NamedTuple):
     traits: tuple[str, ...]
-    lines: Pool
-    by_term: dict[str, list[Saying]]
     gestures: Pool
 
     @property
@@ -29,20 +25,15 @@ class Manner(NamedTuple):
 
 @lru_cache(maxsize=256)
 def manner_of(member: Character, language: Language) -> Manner:
-    examples = list(_own_examples(member))
-    lines = [line.strip(_QUOTES) for line in member.lines]
-    lines += [line for example in examples for line in _spoken(example) if _fits(line, language)]
-    sayings = [Saying(line, line) for line in dict.fromkeys(lines) if line]
-    by_term: dict[str, list[Saying]] = {}
-    for saying in sayings:
-        for term in key_terms(saying.text):
-            by_term.setdefault(term, []).append(saying)
+    examples = _own_examples(member)
     gestures = [
         Saying(action, action)
         for action in _ACTION.findall("\n".join(examples))
-        if len(action) < 60 and detect_language(action) == language
+        if len(action) < 60
+        and member.short_name not in action
+        and detect_language(action) == language
     ]
-    return Manner(_traits(member), sayings, by_term, gestures)
+    return Manner(_traits(member), gestures)
 
 
 def _traits(member: Character) -> tuple[str, ...]:
@@ -68,14 +59,3 @@ def _own_examples(member: Character) -> Iterator[str]:
         name, _, said = line.replace("：", ":", 1).partition(":")
         if name.strip() in own:
             yield said.strip()
-
-
-def _spoken(example: str) -> list[str]:
-    speech = _QUOTED.findall(example) or [_ACTION.sub("", example)]
-    return [sentence.strip(_QUOTES) for part in speech for sentence in sentences(part)]
-
-
-def _fits(line: str, language: Language) -> bool:
-    shortest = 5 if language == "zh" else 20
-    is_sentence = line[-1:] in ".!?。！？" and not line[:1].islower()
-    return shortest <= len(line) <= 160 and is_sentence and detect_language(line) == language

@@ -1,10 +1,12 @@
 """The stub's narrator: two to four sentences in the third person."""
 
-from nbot.language.names import short_name
+from nbot.drama.manners import HEAT
+from nbot.language.names import Roster, short_name
 from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.phrasebook import Picker
 from nbot.responders.stub.topics import subjects_of
 from nbot.review.cues import read
+from nbot.story.nodes import Message
 
 ATTEMPTS = 8
 
@@ -25,20 +27,16 @@ def _compose(request: ReplyRequest, picker: Picker) -> str:
     quiet = [who for who in request.present if who not in speakers[:3]]
     names = {who: short_name(name) for who, name in stage.everyone.names.items()} | {"": ""}
     a, b, *_ = [*active, *(who for who in request.present if who not in active), "", ""]
-    topics = (subjects_of(stage).of(line) for line in reversed(spoken))
+    topics = (subjects_of(stage).last_in(line.text) for line in reversed(spoken))
     picker.fill(
         a=names[a],
         b=names[b],
         quiet=names[picker.rng.choice(quiet)] if quiet else "",
         newcomer=names[request.arrival],
-        topic=next((t for t in topics if t and not t.startswith(("my ", "your ", "our "))), ""),
+        topic=next(filter(None, topics), ""),
         plot=stage.plot_node.label if stage.plot_node else "",
     )
-    heat = sum(
-        cue.deltas.get("rivalry", 0) - cue.deltas.get("affection", 0)
-        for line in spoken[-3:]
-        for cue, _ in read(line.text, stage.everyone).found
-    )
+    heat = sum(_heat_of(line, stage.everyone) for line in spoken[-3:])
     mood = "tense" if heat > 1 else "easy" if heat < -1 else "still"
     opening = request.occasion.value
     if opening in ("interval", "manual"):
@@ -49,6 +47,13 @@ def _compose(request: ReplyRequest, picker: Picker) -> str:
         picker.pick_or_repeat(f"narrate.{mood}", "narrate.still"),
         picker.pick("narrate.quiet", "narrate.topic") if picker.chance(0.6) else "",
     ]
-    if stage.plot_node and opening != "plot_node" and picker.chance(0.5):
+    if stage.plot_node and opening != "plot_node" and picker.chance(0.15):
         parts.append(picker.pick("narrate.plot_looms"))
     return ("" if request.language == "zh" else " ").join(filter(None, parts))
+
+
+def _heat_of(line: Message, people: Roster) -> float:
+    if line.is_stock and line.move:
+        return 8 * (HEAT.get(line.move.kind, 0) - 0.2)
+    found = read(line.text, people).found
+    return sum(cue.deltas.get("rivalry", 0) - cue.deltas.get("affection", 0) for cue, _ in found)

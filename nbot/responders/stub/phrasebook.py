@@ -77,6 +77,18 @@ class Picker:
             if value:
                 self.slots |= {name: value, name.capitalize(): value[0].upper() + value[1:]}
 
+    def forget(self, *names: str) -> None:
+        self.slots = {
+            name: value for name, value in self.slots.items() if name.lower() not in names
+        }
+
+    def has_heard(self, text: str) -> bool:
+        return text in self._heard
+
+    def noted(self, text: str) -> str:
+        self._heard += text
+        return text
+
     def chance(self, odds: float) -> bool:
         return self.rng.random() < odds
 
@@ -89,7 +101,8 @@ class Picker:
 
     def pick_or_repeat(self, *paths: str) -> str:
         """For what must be said: a repeated sentence is better than none."""
-        return self.pick(*paths) or self.pick_from(self.book[paths[0]], fresh=False)
+        repeats = (self.pick_from(self.book[path], fresh=False) for path in paths)
+        return self.pick(*paths) or next(filter(None, repeats), "")
 
     def pick_from(self, pool: Pool, *, fresh: bool = True) -> str:
         start = int(self.rng.random() * len(pool))

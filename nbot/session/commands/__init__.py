@@ -3,7 +3,9 @@
 from nbot.session.commands import (
     adjusting,
     directing,
+    drafting,
     explaining,
+    plotting,
     remembering,
     rewinding,
     summing_up,
@@ -11,7 +13,9 @@ from nbot.session.commands import (
 
 COMMANDS = [
     *directing.COMMANDS,
+    *drafting.COMMANDS,
     *adjusting.COMMANDS,
+    *plotting.COMMANDS,
     *rewinding.COMMANDS,
     *remembering.COMMANDS,
     *summing_up.COMMANDS,

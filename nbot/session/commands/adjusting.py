@@ -7,13 +7,13 @@ from nbot.group.models import DIMENSIONS, STRATEGIES, clamp
 from nbot.inputs.validation import validated
 from nbot.language.clock import parse_duration, parse_time, wall_label
 from nbot.language.errors import refuse
-from nbot.language.names import USER
 from nbot.language.phrases import LANGUAGES, Phrase, say, verbatim, words
 from nbot.language.text import fold
-from nbot.session.commands.table import Arguments, Command, cast, people
+from nbot.session.commands.table import Command, cast, people
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice, Report, Saved
 from nbot.story import slots
+from nbot.story.arguments import Arguments
 from nbot.story.config import REPLY_LENGTHS, StoryConfig
 from nbot.story.nodes import Change
 from nbot.story.scene import Scene
@@ -107,7 +107,7 @@ async def set_length(controls: Controls, arguments: Arguments) -> Events:
 
 
 async def set_relation(controls: Controls, arguments: Arguments) -> Events:
-    cell = pair_and_dimension(arguments)
+    cell = arguments.pair_and_dimension()
     amount, is_step = arguments.number()
     if not is_step and amount > 100:
         raise refuse("entry.out_of_range", lowest=0, highest=100)
@@ -118,7 +118,7 @@ async def set_relation(controls: Controls, arguments: Arguments) -> Events:
 
 
 async def set_feeling(controls: Controls, arguments: Arguments) -> Events:
-    cell = pair_and_dimension(arguments)
+    cell = arguments.pair_and_dimension()
     amount, is_step = arguments.number()
     slot = feeling_slot(*cell)
     offset = round(max(-100.0, min(100.0, controls.state[slot] + amount if is_step else amount)), 2)
@@ -158,37 +158,6 @@ def _adjustment(
     return say(note, a=a, b=b, dimension=say(f"relation.{cell[2]}"), value=value), changes
 
 
-def pair_and_dimension(arguments: Arguments) -> tuple[str, str, str]:
-    a, b = arguments.who(USER), arguments.who(USER)
-    if a == b:
-        raise refuse("entry.same_person")
-    for dimension in DIMENSIONS:
-        for name in (words(language, f"relation.{dimension}") for language in LANGUAGES):
-            if arguments.remaining.startswith(f"{name} "):
-                arguments.word()
-                return a, b, dimension
-    return a, b, arguments.choice("noun.dimension", DIMENSIONS)
-
-
-async def move_plot(controls: Controls, arguments: Arguments) -> Events:
-    state = controls.state
-    if not state.plot:
-        raise refuse("entry.no_plot")
-    if not arguments:
-        marks = {True: "▶", False: " "}
-        rows = [f"{marks[node is state.plot_node]} {node.id}  {node.title}" for node in state.plot]
-        yield Report(say("report.plot"), list(map(verbatim, rows)))
-        return
-    nodes = {node.id: node for node in state.plot}
-    wanted = arguments.choice("noun.plot_node", [*nodes, "next", "none"])
-    arguments.end()
-    if wanted == "next" and not state.coming_plot:
-        raise refuse("entry.plot_ended")
-    node = state.coming_plot[0] if wanted == "next" else nodes.get(wanted)
-    note = say("story.plot", title=node.label) if node else say("note.no_plot")
-    yield await controls.put(note, slots.ACTIVE_PLOT, node.id if node else None)
-
-
 async def restage(controls: Controls, scene: Scene) -> Events:
     """Make the set-up match a scene, as the forms do."""
     checked = validated(Scene, dict(scene))
@@ -206,5 +175,4 @@ COMMANDS = [
     Command("relation", set_relation, (people, people, DIMENSIONS)),
     Command("feel", set_feeling, (people, people, DIMENSIONS)),
     Command("talkativeness", set_talkativeness, (cast, ("0.2", "0.5", "0.8"))),
-    Command("plot", move_plot, (lambda state: ["next", *(n.id for n in state.plot), "none"],)),
 ]

@@ -6,16 +6,17 @@ import re
 from nbot.inputs import limits
 from nbot.inputs.files import path_from
 from nbot.language.errors import refuse, unknown
-from nbot.language.names import NARRATOR
+from nbot.language.names import NARRATOR, USER
 from nbot.language.phrases import say
-from nbot.review.pipeline import ReviewPipeline
+from nbot.language.text import fold
 from nbot.session import lines, window
-from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.commands.table import Command, cast, people
 from nbot.session.controls import Controls
-from nbot.session.events import Events, Failure, Progress, Saved
+from nbot.session.events import Events, Failure, Notice, Progress, Saved
 from nbot.session.floor import line_to_answer, public
 from nbot.session.new_story import late_opening
 from nbot.story import pinned_replies, slots
+from nbot.story.arguments import Arguments
 from nbot.story.slots import Slot
 from nbot.story.staging import changes_for, scene_of
 from nbot.story.state import StoryState
@@ -25,9 +26,16 @@ TURNS_BETWEEN_PAUSES = 20
 
 
 async def go(controls: Controls, arguments: Arguments) -> Events:
-    total = arguments.count(1, limits.GO_TURNS) if arguments else 1
+    checker, until, total = controls.briefing.checker, "", 1
+    if re.match(r"until\b", fold(arguments.remaining)):
+        arguments.word()
+        until, total = arguments.text(), limits.TURNS_UNTIL
+    elif arguments:
+        total = arguments.count(1, limits.GO_TURNS)
     arguments.end()
     for done in range(total):
+        if await checker.holds(until):
+            return
         yield Progress(done, total)
         turn, failed = controls.new_turn(), False
         async for event in turn.play():
@@ -38,6 +46,8 @@ async def go(controls: Controls, arguments: Arguments) -> Events:
             return
         if done % TURNS_BETWEEN_PAUSES == 0:
             await asyncio.sleep(0)  # Lets Ctrl+C in, when nothing else ever waits.
+    if until and not await checker.holds(until):
+        yield Notice(say("drama.never_held", turns=total, condition=until[:200]))
 
 
 def next_speaker(controls: Controls, arguments: Arguments) -> Events:
@@ -57,6 +67,17 @@ async def speak_as(controls: Controls, arguments: Arguments) -> Events:
     yield await _write_line(controls, who, text)
 
 
+async def aside(controls: Controls, arguments: Arguments) -> Events:
+    state = controls.state
+    who, listener = _present(arguments.who(), state), arguments.who(USER)
+    if who == listener:
+        raise refuse("entry.same_person")
+    listener, text = listener if listener == USER else _present(listener, state), arguments.text()
+    async for opening in late_opening(controls.story, controls.clock.now()):
+        yield opening
+    yield await _write_line(controls, who, text, listener)
+
+
 async def narrate(controls: Controls, arguments: Arguments) -> Events:
     if arguments:
         yield await _write_line(controls, NARRATOR, arguments.text())
@@ -65,19 +86,18 @@ async def narrate(controls: Controls, arguments: Arguments) -> Events:
         yield event
 
 
-async def _write_line(controls: Controls, speaker: str, text: str) -> Saved:
+async def _write_line(controls: Controls, speaker: str, text: str, only_to: str = "") -> Saved:
     story, state, now = controls.story, controls.state, controls.clock.now()
-    message = lines.hand_written(state, speaker, text, now)
+    message = lines.hand_written(state, speaker, text, now, only_to)
     effects = lines.Effects([], [])
     if speaker != NARRATOR:
         heard = [line for line in public(story.recent()) if speaker in line.witnesses]
         addressed = [w for w in state.everyone.addressed(text) if w != speaker]
-        message.listener = next(
-            iter(addressed), lines.listener_of(line_to_answer(heard), speaker, state)
-        )
+        last = lines.listener_of(line_to_answer(heard), speaker, state)
+        message.listener = only_to or next(iter(addressed), last)
         exchange = lines.exchange_of(story, message, None)
         exchange.real_time_context = {}  # The gap counts at the next turn, and only once.
-        effects = lines.effects_of(story, exchange, ReviewPipeline().review(exchange))
+        effects = lines.effects_of(story, message, exchange)
     changes, memories = effects
     changes += window.move_on(story, controls.briefing.runtime.stage(now))
     return Saved(
@@ -175,6 +195,7 @@ COMMANDS = [
     Command("go", go),
     Command("next", next_speaker, (cast,)),
     Command("as", speak_as, (cast,)),
+    Command("aside", aside, (cast, people)),
     Command("reply", pin_reply, (cast,)),
     Command("narrate", narrate),
     Command("whisper", whisper, (cast,)),

@@ -12,14 +12,16 @@ from nbot.language.text import fold, one_line
 from nbot.prompt.builder import Prompt, build_prompt
 from nbot.prompt.request import Recalled, ReplyRequest
 from nbot.review.time_context import FIRST_CONTACT
-from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.commands.table import Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
+from nbot.session.spoilers import hides_effects, is_hidden
 from nbot.story import slots
+from nbot.story.arguments import Arguments
+from nbot.story.moves import TELLING, Move
 from nbot.story.nodes import Change, Node
 from nbot.story.slots import split_slot
 from nbot.story.state import StoryState
-from nbot.story.story import Story
 
 SEARCH_RESULTS = 100
 _BLANK = verbatim("")
@@ -33,13 +35,15 @@ async def why(controls: Controls, arguments: Arguments) -> Events:
     )
     if not last:
         raise refuse("entry.no_replies")
-    yield await explanation(controls.story, await controls.story.store.node(last.node))
+    yield await explanation(controls, await controls.story.store.node(last.node))
 
 
-async def explanation(story: Story, node: Node) -> Report:
+async def explanation(controls: Controls, node: Node) -> Report:
     """Why a line was spoken and what it did, from what was stored with it."""
-    message, state = node.message, story.state
+    story, state, message = controls.story, controls.state, node.message
     assert message
+    if is_hidden(controls, message):
+        return Report(say("report.why", name=message.name), [say("drama.hidden")])
     lines = [verbatim(one_line(message.text, 200)), _BLANK]
     if reason := message.why:
         rule = say(f"rule.{reason.rule}")
@@ -58,6 +62,8 @@ async def explanation(story: Story, node: Node) -> Report:
         ]
     else:
         lines.append(say("why.by_hand"))
+    if (move := message.move) and (controls.spoilers or not state.facts or move.kind in TELLING):
+        lines += [_BLANK, _move_line(move, state)]
     level = message.continuity_level or "continuous"
     elapsed = (
         say("time.first_record")
@@ -77,13 +83,21 @@ async def explanation(story: Story, node: Node) -> Report:
             lines += [
                 say("report.hint", text=say(f"prompt.hint_{hint}")) for hint in change.new or ()
             ]
-    terms = dict(message.recalled)
+    terms = dict(message.recalled) if controls.spoilers or not state.facts else {}
     lines += _recalled(
         [Recalled(line, terms[line.number]) for line in await story.store.numbered(terms)]
     )
     if message.raw:
         lines += [_BLANK, say("report.raw"), verbatim(message.raw)]
     return Report(say("report.why", name=message.name), lines)
+
+
+def _move_line(move: Move, state: StoryState) -> Phrase:
+    about = [each for each in (state.name_of(move.target), move.fact, move.want) if each]
+    kind = say(f"move.{move.kind}")
+    what = say("move.about", kind=kind, about=about) if about else kind
+    key = "move.chosen_because" if move.reasons else "move.chosen"
+    return say(key, move=what, odds=move.odds, reasons=move.reasons)
 
 
 def _recalled(recalled: Sequence[Recalled]) -> list[Phrase]:
@@ -157,6 +171,7 @@ async def search(controls: Controls, arguments: Arguments) -> Events:
     found = await store.numbered(await store.matching(query, SEARCH_RESULTS) if query else [])
     nodes = [await store.node(line.node) for line in reversed(found)]
     nodes = nodes or await store.search(wanted, SEARCH_RESULTS)
+    nodes = [node for node in nodes if not hides_effects(controls, node)]
     lines = []
     for message in filter(None, (node.message for node in nodes)):
         start = max(0, fold(message.text).find(wanted[:4]) - 24)

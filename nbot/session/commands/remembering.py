@@ -3,9 +3,10 @@
 from nbot.language.errors import refuse
 from nbot.language.phrases import say, verbatim
 from nbot.memory.memories import listed
-from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.commands.table import Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
+from nbot.story.arguments import Arguments
 from nbot.story.nodes import Memory
 
 

@@ -5,9 +5,10 @@ from nbot.language.errors import refuse, unknown
 from nbot.language.phrases import say
 from nbot.language.text import fold, one_line
 from nbot.session import retry as retrying
-from nbot.session.commands.table import Arguments, Command
+from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Moved, Notice
+from nbot.story.arguments import Arguments
 from nbot.story.branches import newest_tip
 from nbot.story.nodes import Node
 

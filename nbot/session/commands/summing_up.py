@@ -1,15 +1,19 @@
 """Reading and correcting the story so far."""
 
+from collections.abc import Sequence
+
 from nbot.language.errors import InputError, ReplyError, refuse
 from nbot.language.names import NARRATOR
 from nbot.language.phrases import Phrase, say, verbatim
 from nbot.language.text import cut_at_sentence, sentences
 from nbot.prompt.builder import build_prompt
 from nbot.prompt.so_far import SoFar, weightiest
-from nbot.session.commands.table import Arguments, Command, cast
+from nbot.session.commands.table import Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
+from nbot.session.spoilers import facts_shown, knowers_shown
 from nbot.story import slots
+from nbot.story.arguments import Arguments
 from nbot.story.slots import Summary
 
 RECAP_FROM_MESSAGES = 10
@@ -24,7 +28,8 @@ async def story_so_far(controls: Controls, who: str = "") -> tuple[SoFar, int]:
     except ReplyError as error:
         raise InputError(error.phrase) from None
     up_to = filling.history[0].number - 1 if filling.history else controls.story.head.number
-    return filling.so_far if who else SoFar(filling.so_far.shared), up_to
+    shows_own = who and (controls.spoilers or not controls.state.facts)  # It may hold asides.
+    return filling.so_far if shows_own else SoFar(filling.so_far.shared), up_to
 
 
 async def correct(controls: Controls, who: str, text: str) -> Events:
@@ -50,10 +55,21 @@ async def summary(controls: Controls, arguments: Arguments) -> Events:
             yield event
         return
     (shared, own), _ = await story_so_far(controls, who)
+    facts = _facts_known(controls, [who] if who else controls.state.present)
     lines = [say("report.summary_shared"), verbatim(shared)] if shared else []
     if own:
         lines += [say("report.summary_own", name=controls.state.name_of(who)), verbatim(own)]
+    if facts:
+        lines += [say("report.summary_facts"), *(verbatim(f"- {text}") for text in facts)]
     yield Report(say("report.summary"), lines or [say("report.no_summary")])
+
+
+def _facts_known(controls: Controls, readers: Sequence[str]) -> list[str]:
+    return [
+        fact.text
+        for fact in facts_shown(controls)
+        if readers and all(who in knowers_shown(controls, fact) for who in readers)
+    ]
 
 
 async def recap(controls: Controls) -> Phrase | None:
@@ -64,7 +80,11 @@ async def recap(controls: Controls) -> Phrase | None:
     if written := (await controls.briefing.chronicle.past_of(story.state.present)).shared:
         text = cut_at_sentence(" ".join(sentences(written.text)[-2:]), RECAP_CHARS)
     else:
-        lines = [line for line in await story.store.latest(RECAP_LINES) if line.witnesses]
+        lines = [
+            line
+            for line in await story.store.latest(RECAP_LINES)
+            if line.witnesses and not line.is_aside
+        ]
         picked = weightiest(lines, story.state.everyone, RECAP_TOKENS)
         text = " · ".join(line.removeprefix("- ") for line in picked)
     return say("report.recap", text=text) if text else None

@@ -1,0 +1,1 @@
+"""What characters know and want, and what each of them does about it."""

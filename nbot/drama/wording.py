@@ -1,0 +1,82 @@
+"""Whether a line raises a fact or a want, and whether it tells a fact."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from nbot.language.names import Roster
+from nbot.language.text import fold, is_unspaced, key_terms, sentences, simplified, stem, whole_word
+from nbot.story.scene import Fact, Want
+
+SHARE_THAT_TELLS = 0.6
+SHARE_THAT_ASKS = 0.5
+_REFUSAL = re.compile(
+    r"\b(?:never|refuse|i (?:won't|will not|can't|cannot|shan't)|not for sale)\b|^\W*no\b"
+    r"|休想|不行|绝不|不答应|没门"
+)
+_CONTRACTED = {"n't": " not", "'re": " are", "'m": " am", "'d ": " did ", "'ve": " have"}
+
+
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> str:
+    text = simplified(fold(text))
+    for short, long in _CONTRACTED.items():
+        text = text.replace(short, long)
+    return " ".join(map(stem, re.findall(r"\w+", text)))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(whole_word(_stems(phrase) or phrase))
+
+
+def found_in(text: str, phrases: Iterable[str]) -> list[str]:
+    """Those that it has as whole words, in any of their forms."""
+    return [phrase for phrase in phrases if _pattern(phrase).search(_stems(text) or text)]
+
+
+@lru_cache(maxsize=1024)
+def telling_words(text: str, people: Roster) -> frozenset[str]:
+    text = fold(text)
+    for hit in reversed(people.scan(text.title())):
+        text = f"{text[: hit.start]} {text[hit.end :]}"
+    return frozenset(map(stem, key_terms(text)))
+
+
+def _share(of: str, text: str, people: Roster) -> float:
+    wanted = telling_words(of, people)
+    return len(wanted & telling_words(text, people)) / len(wanted) if wanted else 0.0
+
+
+def raising(text: str, fact: Fact, people: Roster) -> float:
+    """How plainly the line raises the subject, or 0. A guess at a sign does so most."""
+    if any(_stems(ask) in _stems(text) for ask in fact.asks):
+        return 10.0
+    strength = 3.0 * len(found_in(text, fact.signs))
+    if fact.about:
+        found = found_in(text, fact.about)
+        return strength + sum(len(p) / 2 if is_unspaced(p) else len(p.split()) for p in found)
+    return strength + len(telling_words(fact.text, people) & telling_words(text, people)) / 2
+
+
+def tells(text: str, fact: Fact, who: str, people: Roster, echoed: str = "") -> bool:
+    """Whether a knower's line gives it away. Repeating a word of `echoed` to deny it does not."""
+    own = fact.says.get(who, fact.text)
+    if _stems(own) in _stems(text) or _stems(fact.text) in _stems(text):
+        return True
+    if fact.signs:
+        return bool(set(found_in(text, fact.signs)) - set(found_in(echoed, fact.signs)))
+    if who in fact.cover and _stems(fact.cover[who]) in _stems(text):
+        return False
+    stated = " ".join(each for each in sentences(text) if not re.search(r"[?？]\W*$", each))
+    if echoed and _share(fact.text, echoed, people) >= SHARE_THAT_TELLS:
+        return False
+    return max(_share(each, stated, people) for each in (own, fact.text)) >= SHARE_THAT_TELLS
+
+
+def asks_for(text: str, want: Want, people: Roster) -> bool:
+    return any(_share(each, text, people) >= SHARE_THAT_ASKS for each in (*want.asks, want.text))
+
+
+def refuses(text: str) -> bool:
+    return _REFUSAL.search(fold(text)) is not None

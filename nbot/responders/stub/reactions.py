@@ -1,0 +1,95 @@
+"""Replying to a line that a person or a model wrote, which has to be read first."""
+
+from nbot.language.names import USER
+from nbot.responders.stub import answers
+from nbot.responders.stub.hearing import Heard, hear, speech_in
+from nbot.responders.stub.speaker import Speaker
+from nbot.review.cues import read
+from nbot.story.nodes import Message
+
+MOST_ANSWERS = 2
+# Each cue's intent, the most pressing first.
+_INTENTS = {
+    **dict.fromkeys(("betrayal", "violence", "threat"), "threat"),
+    **dict.fromkeys(("accusation", "distrust"), "accusation"),
+    "insult": "insult",
+    "apology": "apology",
+    "love": "warmth",
+    "secret": "secret",
+    "thanks": "thanks",
+    "promise": "promise",
+    **dict.fromkeys(("challenge", "coldness"), "challenge"),
+    "greeting": "greeting",
+    "farewell": "farewell",
+    **dict.fromkeys(("warmth", "praise", "trust", "warm_words"), "warmth"),
+    "hard_words": "insult",
+    "news": "news",
+}
+_HOSTILE = ("threat", "insult", "accusation", "challenge")
+
+
+def react(speaker: Speaker, line: Message) -> str:
+    heard = hear(line.text, speaker.id, speaker.request.stage.everyone)
+    intent = intent_of(speaker, line)
+    questions = [each for each in heard if each.is_question or each.asks]
+    answered = [
+        found for each in questions[-MOST_ANSWERS:] if (found := answers.answer(speaker, each))
+    ]
+    if answered:
+        opening = speaker.say("react.hello") if intent == "greeting" else ""
+        return speaker.join(opening, *dict.fromkeys(answered))
+    if questions and intent not in ("accusation", "insult", "threat"):
+        return _on_the_subject(speaker, [h for h in heard if h not in questions]) or (
+            answers.admit_ignorance(speaker, questions[-1])
+        )
+    return _to_a_statement(speaker, line, heard, intent)
+
+
+def intent_of(speaker: Speaker, line: Message) -> str:
+    """What it does to the speaker; or `defend` or `onlooker`, if it attacks someone else."""
+    roster = speaker.request.stage.everyone
+    found = read(line.text, roster).found
+    aimed = {cue.name: target or line.listener or speaker.id for cue, target in found}
+    for cue, intent in _INTENTS.items():
+        if cue not in aimed:
+            continue
+        if aimed[cue] == speaker.id or intent in ("greeting", "farewell", "news"):
+            return intent
+        if intent in _HOSTILE and (name := speaker.name_of(aimed[cue])):
+            speaker.picker.fill(other=name)
+            return "defend" if speaker.tone_with(aimed[cue]) == "warm" else "onlooker"
+    return ""
+
+
+def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent: str) -> str:
+    forms = {form for each in heard for form in each.forms}
+    is_first_meeting = line.speaker == USER and not any(
+        each.speaker == speaker.id for each in speaker.request.history
+    )
+    if "introduction" in forms or (intent == "greeting" and is_first_meeting):
+        path = "react.introduction" if "introduction" in forms else "react.greeting"
+        return speaker.join(speaker.say(path), answers.introduction(speaker))
+    if "trouble" in forms and intent not in _HOSTILE:
+        return speaker.say("react.trouble")
+    known = _on_the_subject(speaker, heard)
+    if intent == "defend":
+        return speaker.say("move.defend_other")
+    if intent and not (known and intent in ("news", "warmth")):
+        is_bare = intent in ("greeting", "farewell", "insult", "threat")
+        return speaker.join(speaker.say(f"react.{intent}"), "" if is_bare else known)
+    if known:
+        return known
+    if near := speaker.fresh(claim for each in heard for claim in speaker.knows.near(each)):
+        return near
+    if not speech_in(line.text):
+        return speaker.say("react.action")
+    if form := next((each for each in ("request", "proposal") if each in forms), ""):
+        return speaker.say(f"react.{form}")
+    return speaker.join(
+        answers.echo(speaker, heard[-1]) if heard else "", speaker.say("react.remark")
+    )
+
+
+def _on_the_subject(speaker: Speaker, heard: list[Heard]) -> str:
+    worth_a_reply = (each for each in reversed(heard) if each.terms)
+    return next(filter(None, (answers.best_known(speaker, each) for each in worth_a_reply)), "")
