@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from nbot.language.text import LETTER, UNSPACED, fold, is_unspaced
+from nbot.language.text import LETTER, UNSPACED, fold, is_unspaced, simplified
 
 USER = "user"
 NARRATOR = "narrator"
@@ -68,13 +68,17 @@ class Roster:
                 self._owners.setdefault(folded, who)
         self._parts = _unshared_parts(members, self._owners)
         self._owners |= self._parts
+        # A name is found in either way of writing Chinese.
+        self._owners = {
+            simplified(label): who for label, who in self._owners.items()
+        } | self._owners
         self.labels = sorted(self._owners, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_ending_at_word, self.labels)) or "(?!)")
         self.scan = lru_cache(maxsize=128)(self._scan)
 
     def find(self, label: str) -> str | None:
         """The one whose id, name, alias or name part this is."""
-        return label if label in self.names else self._owners.get(fold(label).strip())
+        return label if label in self.names else self._owners.get(simplified(fold(label)).strip())
 
     def mentioned(self, text: str) -> list[str]:
         """Those @-mentioned, in order."""
@@ -88,7 +92,7 @@ class Roster:
         return _once(hit.who for hit in self.scan(text) if hit.addressed)
 
     def _scan(self, text: str) -> tuple[Hit, ...]:
-        folded = fold(text)
+        folded = simplified(fold(text))
         hits: list[Hit] = []
         position = 0
         while match := self._pattern.search(folded, position):

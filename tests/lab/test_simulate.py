@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from nbot.lab.happenings import Happenings
 from nbot.lab.rehearsal import Variant
 from nbot.lab.summary import Summary
 from tests.support.table import objects, scene_with
@@ -107,7 +108,7 @@ def test_a_difference_counts_only_beyond_three_standard_errors(steps, reported):
                 share=len,
                 longest_silence={"a": n},
                 turns=[],
-                happenings=None,
+                happenings=Happenings(),
             )
             for n in silences
         ]

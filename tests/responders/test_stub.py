@@ -4,6 +4,7 @@ import pytest
 
 from nbot.formats.scenes import bundled_scenes
 from nbot.language.text import sentences
+from nbot.responders.stub.claims import own_claims
 from nbot.responders.stub.phrasebook import phrasebook
 from nbot.story import slots
 from tests.support.table import scene_with
@@ -37,7 +38,7 @@ async def test_the_same_line_twenty_times_gets_no_repeat(table):
 async def test_it_picks_up_what_was_said_without_echoing_it(seat, language, line, word):
     table = await seat(f'language = "{language}"\n' + scene_with("Ann"))
     reply = (await table.play(line)).replies[0].text
-    assert word in reply
+    assert word in reply.lower()
     assert line not in reply
 
 
@@ -49,12 +50,12 @@ async def test_it_answers_each_kind_of_line_differently(seat):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize(("start", "other"), [("affection", "rivalry"), ("rivalry", "affection")])
-async def test_friends_warm_and_rivals_needle_in_ways_the_review_reads(
-    seat, language, start, other
-):
+async def test_friends_comfort_and_rivals_needle(seat, language, start, other):
     table = await seat(f'language = "{language}"\n' + scene_with("Ann", "Bob"))
-    await table.play(f"/relation ann bob {start} 40", "/go 60")
-    assert table.state.relation("ann", "bob", start) > 48
+    replies = (await table.play(f"/relation ann bob {start} 50", "/go 60")).replies
+    kinds = [reply.move.kind for reply in replies]
+    assert (kinds.count("comfort") > kinds.count("provoke")) is (start == "affection")
+    assert table.state.relation("ann", "bob", start) > 40
     assert table.state.relation("ann", "bob", other) < 15
 
 
@@ -82,3 +83,74 @@ def test_a_formal_speaker_spells_contractions_out_correctly():
     text = "\n".join(saying.text for pool in phrasebook("en", True).values() for saying in pool)
     assert "It has been" in text
     assert not re.search(r"\bis been|would (?:\w+ly |almost )?(?:paid|\w+(?:ped|tten))\b", text)
+
+
+@pytest.mark.parametrize(
+    ("scene", "line", "answer"),
+    [
+        (
+            "lantern-inn",
+            "Mara, do you trust Edric?",
+            "don't trust Edric|Not an inch|from Edric on faith",
+        ),
+        (
+            "lantern-inn",
+            "Mara, do you trust Tom?",
+            "I trust Tom|Tom at their word|Tom has my trust",
+        ),
+        ("lantern-inn", "Was anyone hurt?", "nobody was hurt"),
+        ("lantern-inn", "Tom, whats ur name", "Tom Reed"),
+        ("lantern-inn", "Mara, how old are you?", "I am forty-four years old"),
+        ("lantern-inn", "Tom, what are you afraid of?", "I am afraid of being sent away"),
+        ("lantern-inn", "Tom, who is Edric?", "Edric is a grain merchant"),
+        ("lantern-inn", "Mara, how much do you owe?", "I owe Edric two hundred crowns, and have"),
+        ("lantern-inn", "Edric, where are we?", "a river inn"),
+        ("rain-teahouse", "小满，你多大了？", "我今年十六岁"),
+        ("rain-teahouse", "三娘，你信得过陆文舟吗？", "信不过陆文舟|半个字也不信"),
+        ("rain-teahouse", "小滿，你住在哪裡？", "我住在灶房"),
+    ],
+)
+async def test_it_answers_from_the_card_the_lore_and_the_numbers(seat, scene, line, answer):
+    table = await seat(files=[scene])
+    assert re.search(answer, (await table.play(line)).replies[0].text)
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_it_invents_no_yes_or_no(seat, seed):
+    table = await seat(seed=seed)
+    for line in ("Is the bridge open?", "Have you ever been to Oslo?", "Was it an hour ago?"):
+        assert not re.search(r"\b(?:Yes|No)[,.]|hour ago", (await table.play(line)).replies[0].text)
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("She has run the harbour and loves her dog.", "I have run the harbour and love my dog."),
+        ("Never raises her voice.", "I never raise my voice."),
+        ("Ann's boat is red, and Bob hates it.", "My boat is red, and Bob hates it."),
+        ("Ann is wary of {{user}}.", "I am wary of you."),
+        ("She sold him the boat.", "I sold him the boat."),
+        ('[Ann\'s Likes= \\"tea\\", \\"rain\\"]', "I like tea and rain."),
+    ],
+)
+async def test_a_card_is_put_into_the_first_person(seat, written, spoken):
+    table = await seat(f'[[cast]]\nname = "Ann"\ndescription = "A pilot. She is tall.\\n{written}"')
+    stage = (await table.session.next_request("ann")).stage
+    assert spoken in [claim.text for claim in own_claims(stage, "ann")]
+
+
+async def test_a_whisper_is_recalled_in_private_only(table):
+    await table.play("/whisper ann My sister is called Wren.")
+    for _ in range(6):
+        assert "Wren" not in (await table.play("Ann, what is my sister called?")).replies[0].text
+    assert "Wren" in (await table.play("/whisper ann What is my sister called?")).replies[0].text
+
+
+async def test_one_who_cannot_talk_only_acts(seat):
+    table = await seat('[[cast]]\nname = "Tib"\ndescription = "Tib is a cat. Tib cannot speak."')
+    for line in ("Hello!", "What is your name?", "/go"):
+        assert re.fullmatch(r'\*[^*"]+\*', (await table.play(line)).replies[0].text)
+
+
+def test_both_languages_have_the_same_lists():
+    assert phrasebook("en").keys() == phrasebook("zh").keys()

@@ -1,6 +1,7 @@
 import pytest
 
 from nbot.language.names import roster_from
+from nbot.review.cues import read
 from nbot.review.pipeline import Exchange, Judgement, ReviewPipeline
 
 ROSTER = roster_from(["ann", "bob", "user"], {"bob": {"name": "Bob", "aliases": ["小波"]}})
@@ -86,3 +87,21 @@ async def test_a_long_story_does_not_end_at_the_extremes(seat):
 def test_a_memory_is_written_from_a_value_of_065(worth, remembered):
     found = ReviewPipeline().review(Exchange("ann", "So."), Judgement([], worth))
     assert bool(found.memory) is remembered
+
+
+@pytest.mark.parametrize(
+    ("line", "sign"),
+    [
+        ("*slaps you*", -1),
+        ("Get out of my sight.", -1),
+        ("*hugs you tightly*", 1),
+        ("I don't trust you.", -1),
+        ("我討厭你。", -1),
+        ("謝謝你。", 1),
+        ("This damn rain never stops.", 0),
+        ("Where were you last night?", 0),
+    ],
+)
+def test_a_line_is_read_for_its_stance(line, sign):
+    warmth = sum(cue.warmth for cue, _ in read(line, roster_from([], None)).found)
+    assert (warmth > 0) - (warmth < 0) == sign

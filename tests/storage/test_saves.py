@@ -7,6 +7,7 @@ import pytest
 
 from nbot.language.errors import SaveError
 from nbot.storage.migrations import FORMAT_VERSION
+from tests.support.table import objects
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -22,11 +23,21 @@ def save(nbot):
     return Path("s.nbot")
 
 
+def as_far_as(released, now):
+    """`now` without the fields that were added since."""
+    if isinstance(released, dict):
+        return {key: as_far_as(value, now[key]) for key, value in released.items()}
+    if isinstance(released, list):
+        return [as_far_as(*pair) for pair in zip(released, now, strict=True)]
+    return now
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_save_of_each_released_format_opens_whole_and_plays_on(nbot, version):
     """These files are never made again. formats/README.md says what is in them."""
     shutil.copy(FORMATS / f"v{version}.nbot", "old.nbot")
-    assert nbot("export", "old.nbot").out == (FORMATS / f"v{version}.jsonl").read_text("utf-8")
+    released = objects((FORMATS / f"v{version}.jsonl").read_text("utf-8"))
+    assert as_far_as(released, objects(nbot("export", "old.nbot").out)) == released
     script = (
         "/why\n/redo\n/expect says user undone\n/goto other\n/expect says user elsewhere\n/go 3"
     )

@@ -179,3 +179,18 @@ async def test_a_filled_form_is_discarded_only_at_the_second_escape(sit):
         assert ("Walrus" in me.screen, "Esc again" in me.screen) == (True, True)
         await me.press("escape")
         assert "Walrus" not in me.screen
+
+
+async def test_the_grid_shows_a_player_only_what_they_found_out(sit):
+    async with sit("lantern-inn") as me:
+        await me.write("/tell user flour", "enter", "f10")
+        assert ("Tom came in tonight" in me.screen, "Lise" in me.screen) == (True, False)
+        await me.press("s")
+        assert "Tom left his watch" in me.screen
+
+
+async def test_an_idea_goes_into_the_draft_unsent(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+t", "enter")
+        assert "Edric, who cut the rope?" in me.screen
+        assert len(await me.table.texts()) == 1

@@ -33,6 +33,8 @@ SCREENS = {
     "profile_form": ["f9", "end", "enter"],
     "new_story": ["ctrl+n"],
     "search": ["ctrl+f", *"you", "enter"],
+    "ideas": ["ctrl+t"],
+    "facts": ["f10", "s"],
     "help": ["f1"],
     "palette": ["ctrl+p"],
 }

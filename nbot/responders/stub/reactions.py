@@ -29,7 +29,8 @@ _HOSTILE = ("threat", "insult", "accusation", "challenge")
 
 
 def react(speaker: Speaker, line: Message) -> str:
-    heard = hear(line.text, speaker.id, speaker.request.stage.everyone)
+    if not (heard := hear(line.text, speaker.id, speaker.request.stage.everyone)):
+        return speaker.say("react.action")
     intent = intent_of(speaker, line)
     questions = [each for each in heard if each.is_question or each.asks]
     answered = [
@@ -75,6 +76,8 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
     if intent == "defend":
         return speaker.say("move.defend_other")
     if intent and not (known and intent in ("news", "warmth")):
+        if intent == "news":
+            return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.news"))
         is_bare = intent in ("greeting", "farewell", "insult", "threat")
         return speaker.join(speaker.say(f"react.{intent}"), "" if is_bare else known)
     if known:
@@ -85,9 +88,7 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
         return speaker.say("react.action")
     if form := next((each for each in ("request", "proposal") if each in forms), ""):
         return speaker.say(f"react.{form}")
-    return speaker.join(
-        answers.echo(speaker, heard[-1]) if heard else "", speaker.say("react.remark")
-    )
+    return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.remark"))
 
 
 def _on_the_subject(speaker: Speaker, heard: list[Heard]) -> str:
