@@ -49,6 +49,32 @@ class LoreEntry(Record):
     enabled: bool = True
     case_sensitive: bool = False
     order: float = 100
+    whole_words: bool = True
+    scan_depth: int = Field(2, ge=0, le=1000)
+    """How many of the newest messages are searched."""
+    characters: tuple[Prose, ...] = ()
+    character_tags: tuple[Prose, ...] = ()
+    excludes_characters: bool = False
+    """It is for everyone but those."""
+    exclude_recursion: bool = False
+    """Other lore cannot call it up."""
+    prevent_recursion: bool = False
+    """It calls up no other lore."""
+    delay_until_recursion: int = Field(0, ge=0)
+    probability: float = Field(100, ge=0, le=100)
+    groups: tuple[Prose, ...] = ()
+    """Of the entries that share a group, only one fires."""
+    group_override: bool = False
+    group_weight: float = Field(100, ge=0)
+    group_scoring: bool = False
+    sticky: int = Field(0, ge=0)
+    cooldown: int = Field(0, ge=0)
+    delay: int = Field(0, ge=0)
+    """These three are counts of messages."""
+
+    @property
+    def label(self) -> str:
+        return one_line(self.title or ", ".join(self.keys) or self.content[:200], 40)
 
 
 class Persona(Record):
@@ -76,6 +102,15 @@ class Character(Record):
     group_greetings: tuple[Prose, ...] = ()
     system_prompt: Prose = ""
     post_history_instructions: Prose = ""
+    depth_prompt: Prose = ""
+    """It stands near the end of their prompts."""
+    tags: tuple[Prose, ...] = ()
+    creator: Prose = ""
+    creator_notes: Prose = ""
+    """For people. It is in no prompt."""
+    character_version: Prose = ""
+    file_name: Prose = ""
+    """Of its card, without the suffix. A lorebook's character filter goes by it."""
     lore: tuple[LoreEntry, ...] = Field((), max_length=limits.LORE_ENTRIES)
 
     @cached_property

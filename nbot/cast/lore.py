@@ -1,74 +1,170 @@
-"""Which entries of a lorebook the last messages call up."""
+"""Which entries of a lorebook the last messages call up, by SillyTavern's rules."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from nbot.cast.characters import LoreEntry
-from nbot.cast.regex_keys import RegexKeys, is_regex
-from nbot.language.text import estimate_tokens, fold, whole_word
+from nbot.cast.characters import Character, LoreEntry
+from nbot.cast.lore_keys import Match, Scan
+from nbot.cast.regex_keys import RegexKeys
+from nbot.language.text import estimate_tokens, fold
+from nbot.world.chance import derive_seed, dice, lot
 
-SCANNED_MESSAGES = 2
 BUDGET_SHARE = 0.25
-ROUNDS = 4
-_SECONDARY_LOGIC: tuple[Callable[[list[bool]], bool], ...] = (
-    any,
-    lambda found: not all(found),
-    lambda found: not any(found),
-    all,
-)
+PASSES = 12
+
+
+class Fired(NamedTuple):
+    entry: LoreEntry
+    """With its macros filled in."""
+    cause: str
+    """`constant`, `sticky`, `key` or `recursion`."""
+    key: str = ""
 
 
 class Found(NamedTuple):
-    fired: Sequence[LoreEntry] = ()
+    fired: Sequence[Fired] = ()
     keys_given_up: tuple[str, ...] = ()
     left_out: tuple[LoreEntry, ...] = ()
     """They fired, and did not fit."""
+    timers: Mapping[str, tuple[int, int]] = {}
+
+
+class Moment(NamedTuple):
+    """What the dice and the timed effects go by."""
+
+    length: int = 0
+    """How many messages the story has."""
+    seed: int = 0
+    timers: Mapping[str, tuple[int, int]] = {}
+    """For an entry, the lengths at which it stops being sticky and stops cooling down."""
+
+
+def is_for(entry: LoreEntry, member: Character | None) -> bool:
+    """Everyone hears the narrator, who is `None`, so it gets no entry that has a filter."""
+    if not entry.characters and not entry.character_tags:
+        return True
+    if not member:
+        return False
+    names = {fold(each) for each in (member.id, member.name, member.file_name, *member.aliases)}
+    tests = ((entry.characters, names), (entry.character_tags, set(map(fold, member.tags))))
+    return all(
+        own.isdisjoint(map(fold, listed)) == entry.excludes_characters
+        for listed, own in tests
+        if listed
+    )
 
 
 def activate(
-    entries: Sequence[LoreEntry], text: str, budget: int, fill: Callable[[str], str]
+    books: Sequence[Sequence[LoreEntry]],
+    messages: Sequence[str],
+    budget: int,
+    fill: Callable[[str], str],
+    moment: Moment,
 ) -> Found:
-    """The entries that fire and fit, constant ones first, then by order, with macros filled in."""
-    waiting = sorted((e for e in entries if e.enabled), key=lambda e: (not e.constant, -e.order))
-    fired: list[LoreEntry] = []
-    left_out = []
-    patterns = RegexKeys()
-    for _ in range(ROUNDS):
-        scan, left, before = _Scan(text, fill, patterns), [], len(fired)
-        for entry in waiting:
-            if not scan.fires(entry):
-                left.append(entry)
-            elif (content := fill(entry.content).strip()) and estimate_tokens(content) <= budget:
-                budget -= estimate_tokens(content)
-                fired.append(entry.model_copy(update={"content": content}))
-                text += f"\n{content}"
-            elif content:
-                left_out.append(entry)
-        if len(fired) == before:
-            break
-        waiting = left
-    return Found(fired, tuple(patterns.given_up), tuple(left_out))
+    """The order of `books`, and then each entry's own, decides which get the budget."""
+    ranked = (entry for book in books for entry in sorted(book, key=lambda each: -each.order))
+    return _Choosing(list(dict.fromkeys(ranked)), messages, budget, fill, moment).result()
 
 
-class _Scan:
-    """One pass over a text, in which keys are looked for."""
+def _name_of(entry: LoreEntry) -> str:
+    """An edited entry is a new one to its timers."""
+    return str(derive_seed(entry.content, entry.keys))
 
-    def __init__(self, text: str, fill: Callable[[str], str], patterns: RegexKeys) -> None:
-        self._text, self._folded, self._fill, self._patterns = text, fold(text), fill, patterns
 
-    def fires(self, entry: LoreEntry) -> bool:
-        if entry.constant:
-            return True
-        if not any(self._has(key, entry) for key in entry.keys):
-            return False
-        secondary = [self._has(key, entry) for key in entry.secondary_keys]
-        return not secondary or _SECONDARY_LOGIC[entry.logic](secondary)
+class _Choosing:
+    def __init__(
+        self,
+        entries: list[LoreEntry],
+        messages: Sequence[str],
+        budget: int,
+        fill: Callable[[str], str],
+        moment: Moment,
+    ) -> None:
+        self._budget, self._fill, self._moment = budget, fill, moment
+        self._patterns = RegexKeys()
+        self._scan = Scan(messages, fill, self._patterns)
+        self._timers = {
+            name: ends for name, ends in moment.timers.items() if max(ends) > moment.length
+        }
+        self._waiting = [entry for entry in entries if self._may_fire(entry)]
+        self._fired: list[Fired] = []
+        self._left_out: list[LoreEntry] = []
 
-    def _has(self, key: str, entry: LoreEntry) -> bool:
-        if is_regex(key):
-            return self._patterns.found(key, self._text)
-        key, text = self._fill(key).strip(), self._text
-        if not entry.case_sensitive:
-            key, text = fold(key), self._folded
-        return bool(key) and key in text and re.search(whole_word(key), text) is not None
+    def result(self) -> Found:
+        levels = sorted({each.delay_until_recursion for each in self._waiting} - {0})
+        for number in range(PASSES):
+            has_more_text = self._take(self._candidates(min(levels, default=0), number > 0))
+            if not has_more_text:
+                levels = levels[1:]
+                if not levels:
+                    break
+        given_up = tuple(self._patterns.given_up)
+        return Found(self._fired, given_up, tuple(self._left_out), self._timers)
+
+    def _ends(self, entry: LoreEntry) -> tuple[int, int]:
+        is_timed = entry.sticky or entry.cooldown
+        return self._timers.get(_name_of(entry), (0, 0)) if is_timed else (0, 0)
+
+    def _is_sticky(self, entry: LoreEntry) -> bool:
+        return self._moment.length < self._ends(entry)[0]
+
+    def _may_fire(self, entry: LoreEntry) -> bool:
+        is_cooling = self._moment.length < self._ends(entry)[1] and not self._is_sticky(entry)
+        return entry.enabled and entry.delay <= self._moment.length and not is_cooling
+
+    def _candidates(self, level: int, is_recursion: bool) -> dict[LoreEntry, Match]:
+        found = {}
+        for entry in self._waiting:
+            is_held_back = entry.delay_until_recursion > (level if is_recursion else 0)
+            if self._is_sticky(entry):
+                found[entry] = Match("sticky")
+            elif is_held_back or (is_recursion and entry.exclude_recursion):
+                continue
+            elif entry.constant:
+                found[entry] = Match("constant")
+            elif match := self._scan.match(entry):
+                found[entry] = match._replace(cause="recursion" if is_recursion else "key")
+        return self._one_of_each_group(found)
+
+    def _one_of_each_group(self, found: dict[LoreEntry, Match]) -> dict[LoreEntry, Match]:
+        taken = {group for each in self._fired for group in each.entry.groups}
+        for group in dict.fromkeys(group for entry in found for group in entry.groups):
+            members = [entry for entry in found if group in entry.groups]
+            kept = [entry for entry in members if self._is_sticky(entry)]
+            if members and not kept and group not in taken:
+                best = max(found[entry].score for entry in members)
+                fit = [e for e in members if not e.group_scoring or found[e].score == best]
+                kept = [self._winner(group, fit)]
+            for entry in set(members) - set(kept):
+                del found[entry]
+        return found
+
+    def _winner(self, group: str, members: list[LoreEntry]) -> LoreEntry:
+        if overriding := [entry for entry in members if entry.group_override]:
+            return max(overriding, key=lambda entry: entry.order)
+        weights = [entry.group_weight or 1e-9 for entry in members]
+        return dice(self._moment.seed, "lore group", group).choices(members, weights)[0]
+
+    def _take(self, candidates: dict[LoreEntry, Match]) -> bool:
+        """Whether it added text that could call up more."""
+        has_more_text, count = False, self._moment.length
+        for entry in sorted(candidates, key=lambda entry: candidates[entry].cause != "sticky"):
+            cause, key, _ = candidates[entry]
+            rolls = entry.probability < 100 and cause != "sticky"
+            if rolls and 100 * lot(self._moment.seed, "lore", _name_of(entry)) >= entry.probability:
+                continue
+            if not (content := self._fill(entry.content).strip()):
+                continue
+            if estimate_tokens(content) > self._budget:
+                self._left_out.append(entry)
+                continue
+            self._budget -= estimate_tokens(content)
+            self._fired.append(Fired(entry.model_copy(update={"content": content}), cause, key))
+            if (entry.sticky or entry.cooldown) and cause != "sticky":
+                sticky_until = count + entry.sticky
+                self._timers[_name_of(entry)] = (sticky_until, sticky_until + entry.cooldown)
+            if not entry.prevent_recursion:
+                self._scan.add(content)
+                has_more_text = True
+        self._waiting = [entry for entry in self._waiting if entry not in candidates]
+        return has_more_text

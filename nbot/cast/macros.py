@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from nbot.language.clock import elapsed_phrase, wall_label
-from nbot.language.phrases import Language
+from nbot.language.clock import HOUR, elapsed_phrase, moment_at, wall_label
+from nbot.language.phrases import Language, words
 from nbot.world.chance import dice
 
 _NAME = re.compile(r"\{\{\s*(char|user)\s*\}\}|<(bot|char|user)>", re.IGNORECASE)
@@ -12,7 +12,11 @@ _MACRO = re.compile(r"\{\{([^{}]{0,10000})\}\}")
 _CALL = re.compile(r"(random|pick|roll)(?:\s*::?|\s)(.*)", re.IGNORECASE | re.DOTALL)
 _DICE = re.compile(r"(?:([0-9]{0,2})d)?([1-9][0-9]{0,5})\s*([+-][0-9]{1,6})?", re.IGNORECASE)
 _START = re.compile(r"<start>[ \t]*\n?", re.IGNORECASE)
-CLOCK_MACRO = re.compile(r"\{\{\s*(?:time|date|idle_duration)\s*\}\}", re.IGNORECASE)
+_TRIM = re.compile(r"\{\{\s*trim\s*\}\}", re.IGNORECASE)
+_ZONED_TIME = re.compile(r"time_utc([+-](?:1[0-4]|0?[0-9]))", re.IGNORECASE)
+CLOCK_MACRO = re.compile(r"\{\{\s*(?:(?:iso)?(?:time|date)|weekday|idle_duration)", re.IGNORECASE)
+NESTING = 5
+PERSONA_CHARS = 2000
 
 
 class Scope(NamedTuple):
@@ -24,37 +28,54 @@ class Scope(NamedTuple):
     utc_offset: int = 0
     time: int = 0
     idle_seconds: int = 0
+    persona: str = ""
+
+
+def with_names(text: str, char: str, user: str) -> str:
+    return _NAME.sub(lambda found: user if (found[1] or found[2]).lower() == "user" else char, text)
 
 
 def expand(text: str, scope: Scope) -> str:
     if "{{" not in text and "<" not in text:
         return text
 
-    def name(match: re.Match[str]) -> str:
-        return scope.user if (match[1] or match[2]).lower() == "user" else scope.char
-
     def macro(match: re.Match[str]) -> str:
         value = _value(match[1].strip(), scope, match.start())
         return match[0] if value is None else value
 
-    # Names first, so that they can stand inside {{random:...}}.
-    return _START.sub("", _MACRO.sub(macro, _NAME.sub(name, text)))
+    text = with_names(text, scope.char, scope.user)
+    for _ in range(NESTING):  # From the inside out.
+        if text == (text := _MACRO.sub(macro, text)):
+            break
+    parts = _TRIM.split(_START.sub("", text))
+    return "".join(part.strip("\n") for part in parts) if parts[1:] else parts[0]
 
 
 def _value(body: str, scope: Scope, position: int) -> str | None:
     match body.lower():
         case "group":
             return scope.group
-        case "date":
+        case "persona":
+            return with_names(scope.persona[:PERSONA_CHARS], scope.char, scope.user).replace(
+                "{{", ""
+            )
+        case "date" | "isodate":
             return wall_label(scope.time, scope.utc_offset)[:10]
-        case "time":
+        case "time" | "isotime":
             return wall_label(scope.time, scope.utc_offset)[11:]
+        case "weekday":
+            names = words(scope.language, "time.weekdays").split()
+            return names[moment_at(scope.time, scope.utc_offset).weekday()]
         case "idle_duration":
             return elapsed_phrase(scope.idle_seconds).render(scope.language)
-        case "original":  # It stands for the front end's own prompt, which is always sent.
+        case "newline":
+            return "\n"
+        case "original" | "noop":  # The first stands for our own prompt, which is always sent.
             return ""
-    if body.startswith("//"):
+    if body.lower().startswith(("//", "comment:", "hidden_key:")):
         return ""
+    if zoned := _ZONED_TIME.fullmatch(body):
+        return wall_label(scope.time, HOUR * int(zoned[1]))[11:]
     if not (call := _CALL.fullmatch(body)):
         return None
     # One draw for the whole story: a card that changed each turn would defeat the prompt cache.

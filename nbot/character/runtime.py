@@ -14,7 +14,7 @@ from nbot.prompt.request import TurnContext
 from nbot.prompt.stage import PROSE_FIELDS, Stage, scope_of
 from nbot.review.time_context import build_real_time_context
 from nbot.story import slots
-from nbot.story.nodes import Message
+from nbot.story.nodes import Firing, Message
 from nbot.story.slots import ModelSize
 from nbot.story.state import StoryState
 
@@ -34,9 +34,10 @@ class CharacterRuntime:
         now: int,
         last_present: int | None,
         heard: Sequence[Message] = (),
+        seed: int = 0,
     ) -> TurnContext:
         state = self._state
-        feeling, found = state.feeling, self._lore(speaker, now, heard)
+        feeling, found = state.feeling, self._lore(speaker, now, heard, seed)
         return TurnContext(
             real_time_context=_time_context(
                 last_present, now, state.utc_offset, state.premise.phrase_language
@@ -46,7 +47,11 @@ class CharacterRuntime:
                 for other in (*state.present, USER)
                 if other != speaker
             },
-            lore=tuple({entry.content: entry for entry in found.fired}.values()),
+            lore=tuple({each.entry.content: each.entry for each in found.fired}.values()),
+            lore_reasons=tuple(
+                Firing(entry.label, cause, key[:60]) for entry, cause, key in found.fired[:30]
+            ),
+            lore_timers=found.timers,
             lore_left_out=found.left_out,
             keys_given_up=found.keys_given_up,
             hints=state[slots.HINTS.of(speaker)],
@@ -57,7 +62,9 @@ class CharacterRuntime:
         state, size = self._state, size or self._state[slots.MODEL_SIZE]
         if self._revision != state.revision or self._time_shown not in (None, now):
             prose = [getattr(card, name) for card in state.cast.values() for name in PROSE_FIELDS]
-            shows_time = any(map(CLOCK_MACRO.search, [state.premise.setting, *prose]))
+            shows_time = any(
+                map(CLOCK_MACRO.search, [state.premise.setting, state.premise.note, *prose])
+            )
             self._stages.clear()
             self._revision, self._time_shown = state.revision, now if shows_time else None
         if size not in self._stages:
@@ -71,6 +78,7 @@ class CharacterRuntime:
             char=group,
             user=state.user_name,
             group=group,
+            persona=state.premise.user.description if state.premise.user else "",
             seed=state[slots.SEED],
             language=state.premise.phrase_language,
             utc_offset=state.utc_offset,
@@ -78,19 +86,23 @@ class CharacterRuntime:
             idle_seconds=now - (state[slots.PREVIOUS_ATTENDANCE].time or now),
         )
 
-    def _lore(self, speaker: str, now: int, heard: Sequence[Message]) -> lore.Found:
-        member = self._state.cast.get(speaker)
-        own = member.lore if member else ()
-        if not own and not self._state[slots.LORE]:
+    def _lore(self, speaker: str, now: int, heard: Sequence[Message], seed: int) -> lore.Found:
+        state = self._state
+        member = state.cast.get(speaker)
+        books = [member.lore if member else (), state[slots.LORE]]
+        if not any(books):
             return lore.Found()
-        # A world that is both linked and embedded counts once.
-        entries = dict.fromkeys((*own, *self._state[slots.LORE]))
+        books = [tuple(entry for entry in book if lore.is_for(entry, member)) for book in books]
+        deepest = max((entry.scan_depth for book in books for entry in book), default=0)
         scope = scope_of(member, self.scope(now)) if member else self.scope(now)
         return lore.activate(
-            list(entries),
-            "\n".join(message.text for message in heard[-lore.SCANNED_MESSAGES :]),
+            books,
+            [f"{line.name}: {line.text}" for line in heard[-max(1, deepest) :]],
             int(self.stage(now).budget * lore.BUDGET_SHARE),
             lambda text: expand(text, scope),
+            lore.Moment(
+                heard[-1].number if heard else 0, seed, state[slots.LORE_TIMERS.of(speaker)]
+            ),
         )
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nbot.cast.characters import Character
-from nbot.formats.cards import with_unique_id
+from nbot.formats import library
+from nbot.formats.cards import Card, with_unique_id
 from nbot.formats.detect import Document, read_card, read_document
 from nbot.formats.nekobot import scene_from_groups
 from nbot.formats.scenes import bundled_scenes, language_of, scene_from
@@ -20,16 +21,28 @@ from nbot.language.text import fold, one_line
 from nbot.story.config import StoryConfig
 from nbot.story.scene import DEFAULT_STRATEGY, Scene
 
+_FROM_SETTINGS = ("user", "note", "rules")
+
 
 def resolve(name: str | Path) -> Path:
-    """A path, or the name of a bundled scene."""
+    """A path, or the name of a bundled scene or of something in the library."""
     with touching(name):
         path = find_file(Path(), str(Path(name).expanduser()))
-        if path.exists() or path.suffix or len(path.parts) > 1:
+        if path.exists():
             return path
-    if fold(str(name)) not in (scenes := bundled_scenes()):
-        raise unknown("noun.file_or_scene", str(name), scenes)
-    return scenes[fold(str(name))]
+    if found := bundled_scenes().get(fold(str(name))) or library.path_of(str(name)):
+        return found
+    if path.suffix or len(path.parts) > 1:
+        return path
+    names = (fold(item.name) for item in library.search("", limits.LIBRARY_FILES))
+    raise unknown("noun.file_or_scene", str(name), [*bundled_scenes(), *names])
+
+
+def _with_its_world(card: Card) -> Character:
+    """A card may name a lorebook, which comes along if the library has it."""
+    if card.character.lore or not (path := card.world and library.path_of(card.world, "lorebook")):
+        return card.character
+    return card.character.model_copy(update={"lore": read_document(path).content})
 
 
 def read_all(paths: Sequence[Path], notices: list[Phrase]) -> Iterator[Document]:
@@ -54,14 +67,16 @@ def assemble(
     defaults = {"speaker_strategy": DEFAULT_STRATEGY, **settings.config}
     with located(f"{settings_path()}: config"):
         config = validated(StoryConfig, defaults)
-    cards, lore = [], []
+    cards, lore, persona = [], [], None
     bases: list[Document] = []
     for document in read_all(paths, notices):
         with located(document.path):
             if document.kind == "card":
-                cards.append(document.content.character)
+                cards.append(_with_its_world(document.content))
             elif document.kind == "lorebook":
                 lore += document.content
+            elif document.kind == "personas":
+                persona = document.content[0]
             elif document.kind not in ("scene", "groups"):
                 raise refuse("file.save_alone" if document.kind == "save" else "file.use_import")
             elif bases:
@@ -85,7 +100,8 @@ def assemble(
     for card in cards:
         cast.append(with_unique_id(card, [member.id for member in cast]))
     fields |= {"cast": cast, "lore": [*fields.get("lore", ()), *lore]}
-    return validated(Scene, fields | {"user": fields.get("user") or settings.user})
+    fields |= {name: fields.get(name) or getattr(settings, name) for name in _FROM_SETTINGS}
+    return validated(Scene, fields | ({"user": persona} if persona else {}))
 
 
 def _stands_in_for(member: Character, card: Character) -> bool:
@@ -100,7 +116,7 @@ def with_files(scene: Scene, paths: Sequence[Path]) -> Scene:
         if (document := read_document(path)).kind == "lorebook":
             lore += document.content
             continue
-        card = read_card(path).character
+        card = _with_its_world(read_card(path))
         if placeholder := next((m for m in cast if _stands_in_for(m, card)), None):
             filled = validated(Character, card.model_dump() | {"id": placeholder.id})
             cast[cast.index(placeholder)] = filled

@@ -41,8 +41,17 @@ _LISTS = {
     "group_greetings": ("group_only_greetings",),
 }
 _BOOKS = ("character_book", "characterBook")
+_ABOUT = {
+    "creator": ("creator",),
+    "creator_notes": ("creator_notes", "creatorcomment"),
+    "character_version": ("character_version",),
+}
+_EXTENSIONS_READ = ("talkativeness", "depth_prompt", "world", "nbot")
+OUR_FIELDS = ("aliases", "lines", "private", "temper", "warmth")
+"""A card has no place for these, so they go under `extensions.nbot`."""
 _CONTENT = {key for keys in (_FIRST_OF | _ALL_OF | _LISTS).values() for key in keys}
-_READ = _CONTENT | {*_BOOKS, "spec", "spec_version", "data", "extensions", "talkativeness"}
+_READ = _CONTENT | {*_BOOKS, "spec", "spec_version", "data", "extensions", "talkativeness", "tags"}
+_READ |= {key for keys in _ABOUT.values() for key in keys}
 
 
 class Card(NamedTuple):
@@ -69,7 +78,9 @@ def card_from(document: Any, fallback_name: str) -> Card:
     def found(keys: tuple[str, ...]) -> list[str]:
         return list(dict.fromkeys(loose.texts([data.get(key) for key in keys])))
 
-    fields: dict[str, Any] = {name: next(iter(found(keys)), "") for name, keys in _FIRST_OF.items()}
+    fields: dict[str, Any] = {
+        name: next(iter(found(keys)), "") for name, keys in (_FIRST_OF | _ABOUT).items()
+    }
     fields |= {name: "\n".join(found(keys)) for name, keys in _ALL_OF.items()}
     fields |= {
         name: [each for key in keys for each in loose.texts(data.get(key))]
@@ -83,9 +94,13 @@ def card_from(document: Any, fallback_name: str) -> Card:
         "name": name,
         "talkativeness": min(1, max(0, loose.number(talkativeness, DEFAULT_TALKATIVENESS))),
         "lore": lorebook_from(book),
+        "depth_prompt": loose.text(loose.table(extensions.get("depth_prompt")).get("prompt")),
+        "tags": loose.texts(data.get("tags")),
+        "file_name": fallback_name,
     }
+    fields |= {k: v for k, v in loose.table(extensions.get("nbot")).items() if k in OUR_FIELDS}
     ignored = [str(key) for key, value in data.items() if value and key not in _READ]
-    ignored += [f"extensions.{k}" for k, v in extensions.items() if v and k != "talkativeness"]
+    ignored += [f"extensions.{k}" for k, v in extensions.items() if v and k not in _EXTENSIONS_READ]
     world = loose.text(extensions.get("world"))
     return Card(validated(Character, fields), world, ignored + ignored_in(book))
 

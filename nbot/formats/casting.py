@@ -24,12 +24,19 @@ class Casting:
         self, path: Path, chat: Chat, given: Sequence[Document], notices: list[Phrase]
     ) -> None:
         self._notices = notices
+        self.ignored: dict[str, Sequence[str]] = {path.name: chat.ignored} if chat.ignored else {}
+        """For each file, the parts of it that are not read."""
         self._cards = {fold(d.path.stem): d.content for d in given if d.kind == "card"}
         folders = path.resolve().parents[1:3]
         self._profile = next((f for f in folders if find_file(f, "characters").is_dir()), None)
         groups = [d.content for d in given if d.kind == "group"]
         self.group: Group | None = groups[0] if groups else self._group_with(path.stem)
         self.lore: list[LoreEntry] = [e for d in given if d.kind == "lorebook" for e in d.content]
+        world = loose.text(chat.metadata.get("world_info"))
+        if world and fold(world) not in (fold(each.path.stem) for each in given):
+            if not (entries := self._world(world)):
+                notices.append(say("file.no_world", name=world))
+            self.lore += entries
         self.cast: list[Character] = []
         self.by_label: dict[str, str] = {}
         spoken = [row for row in chat.rows if row.kind == "character"]
@@ -65,6 +72,8 @@ class Casting:
     def _add(self, file: str, name: str, who: str = "") -> None:
         if card := self._card(Path(file).name, name or "?"):
             fields = card.character.model_dump()
+            if card.ignored:
+                self.ignored[card.character.name] = card.ignored
             if not card.character.lore:  # A world that is both linked and embedded counts once.
                 fields["lore"] = self._world(card.world)
         else:

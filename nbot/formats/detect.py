@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from nbot.formats import containers, loose, sillytavern
 from nbot.formats.cards import Card, card_from, is_card
-from nbot.formats.lorebooks import ignored_in, lorebook_from
+from nbot.formats.lorebooks import ignored_in, is_lorebook, lorebook_from
 from nbot.group.manager import groups_in
 from nbot.inputs import in_use, limits
 from nbot.inputs.files import (
@@ -23,7 +23,7 @@ from nbot.language.errors import InputError, refuse
 from nbot.storage.header import SQLITE_MAGIC
 from nbot.storage.new_file import SUFFIX
 
-Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save"]
+Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save", "personas"]
 INPUT_SUFFIXES = frozenset((SUFFIX, ".toml", ".png", ".charx", ".json", ".yaml", ".yml"))
 _CHAT_KEYS = re.compile(rb'"(?:mes|chat_metadata|user_name|is_user)"')
 _TOML_START = re.compile(r"(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*(?:\[\[?\s*[a-zA-Z_]|[\w.-]+\s*=)")
@@ -44,7 +44,7 @@ class Document(NamedTuple):
     path: Path
     kind: Kind
     content: Any = None
-    """A Card, lore entries, a Chat, a Group, NekoBot's groups, or a scene's table."""
+    """A Card, lore entries, a Chat, a Group, personas, NekoBot's groups, or a scene's table."""
     ignored: tuple[str, ...] = ()
     text: str = ""
 
@@ -111,7 +111,8 @@ def _from_text(path: Path, text: str) -> Document:
         with suppress(InputError):
             first_line = parse_json(start.partition("\n")[0])
         if sillytavern.starts_chat(first_line):
-            return Document(path, "chat", sillytavern.chat_from(text))
+            chat = sillytavern.chat_from(text)
+            return Document(path, "chat", chat, chat.ignored)
         check_size(len(text), limits.CARD_BYTES)
         return _from_table(path, parse_json(text))
     if _TOML_START.match(text) or path.suffix.lower() == ".toml":
@@ -141,7 +142,9 @@ def _from_other_text(path: Path, text: str) -> Document:
 def _from_table(path: Path, document: Any) -> Document:
     document = loose.table(document)
     book = loose.table(document.get("data")) or document
-    if "entries" in book:
+    if personas := sillytavern.personas_from(document):
+        return Document(path, "personas", personas)
+    if is_lorebook(book):
         return Document(path, "lorebook", lorebook_from(book), tuple(ignored_in(book)))
     if "members" in document:
         ignored = tuple(key for key, value in document.items() if value and key not in _GROUP_READ)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from nbot.drama.reachable import unreachable_beats
-from nbot.formats import loose
 from nbot.formats.detect import read_document
 from nbot.formats.scenes import scene_from
 from nbot.language.phrases import Phrase, say
@@ -26,15 +25,15 @@ async def inspect(path: Path) -> dict[str, Any]:
                 "greeting": card.greeting,
                 "lorebook_entries": len(card.lore),
                 "temperaments": {card.name: card.temperament._asdict()},
-                "read": list(card.model_dump(exclude_defaults=True, exclude={"id"})),
+                "read": list(card.model_dump(exclude_defaults=True, exclude={"id", "file_name"})),
             }
         case "lorebook":
             facts = {"lorebook_entries": len(content)}
+        case "personas":
+            facts = {"cast": [persona.name for persona in content]}
         case "chat":
             speakers = list(dict.fromkeys(row.name for row in content.rows))
             facts = {"messages": len(content.rows), "cast": speakers}
-            metadata = loose.table(content.header.get("chat_metadata"))
-            ignored = [f"chat_metadata.{k}" for k, v in metadata.items() if v and k != "nbot"]
         case "group":
             facts = {"name": content.name, "cast": content.members}
         case "groups":

@@ -20,7 +20,7 @@ from nbot.story.scene import DEFAULT_STRATEGY, Scene
 
 BUNDLED = Path(__file__).parent.parent / "scenes"
 PEOPLE_KEYS = frozenset(
-    ("narrator", "between", "who", "about", "participants", "needs", "known_to", "from")
+    ("narrator", "greeter", "between", "who", "about", "participants", "needs", "known_to", "from")
 )
 BY_PERSON_KEYS = ("guard", "says", "cover")
 DEMOS = {"en": "lantern-inn", "zh": "rain-teahouse"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue, model_validator
 
-from nbot.cast.characters import Persona, Record
+from nbot.cast.characters import Persona, Prose, Record
 from nbot.inputs import folders
 from nbot.inputs.files import parse_toml, read_text, replacing, touching
 from nbot.inputs.validation import validated, with_folded_choices
@@ -19,6 +19,9 @@ class Settings(Record):
     lang: Language | None = None
     theme: str = ""
     user: Persona | None = None
+    note: Prose = ""
+    rules: Prose = ""
+    """These two are for new stories that have none of their own."""
     profile: str = STUB
     profiles: dict[str, ModelProfile] = Field(default_factory=dict)
     speakers: dict[str, str] = Field(default_factory=dict)

@@ -1,18 +1,21 @@
 """SillyTavern's chats and group files, read into plain records."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, NamedTuple
 
+from nbot.cast.characters import Persona
 from nbot.formats import loose
 from nbot.inputs.files import parse_json
+from nbot.inputs.validation import validated
 from nbot.language.clock import EARLIEST, LATEST
-from nbot.language.errors import refuse
+from nbot.language.errors import InputError, refuse
 
 RowKind = Literal["user", "character", "narrator", "comment", "system"]
+_TORN = ("file.json_cut_off", "file.bad_json")
 _STRATEGIES = {0: "natural", 1: "round_robin", 2: "mention", 3: "random"}
+_METADATA_READ = ("nbot", "note_prompt", "world_info", "scenario")
 _STAMP = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?\d+ms)?")
 _WRITTEN_DATES = ("%B %d, %Y %I:%M%p", "%B %d, %Y %I:%M %p", "%b %d, %Y %I:%M%p", "%B %d, %Y %H:%M")
 
@@ -32,10 +35,21 @@ class Row(NamedTuple):
 class Chat(NamedTuple):
     header: dict[str, Any]
     rows: list[Row]
+    torn_line: int = 0
+    """The number of its last line, if that is cut off."""
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return loose.table(self.header.get("chat_metadata"))
 
     @property
     def ours(self) -> dict[str, Any]:
-        return loose.table(loose.table(self.header.get("chat_metadata")).get("nbot"))
+        return loose.table(self.metadata.get("nbot"))
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        unread = (k for k, v in self.metadata.items() if v and k not in _METADATA_READ)
+        return tuple(f"chat_metadata.{key}" for key in unread)
 
 
 class Group(NamedTuple):
@@ -55,7 +69,17 @@ def starts_chat(first_line: Any) -> bool:
 def chat_from(text: str) -> Chat:
     header: dict[str, Any] = {}
     rows: list[Row] = []
-    for number, document in _lines(text):
+    # Not splitlines(): a message may hold U+2028.
+    lines = text.rstrip().split("\n")
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            document = parse_json(line, number)
+        except InputError as error:
+            if rows and number == len(lines) and error.phrase.key.startswith(_TORN):
+                return Chat(header, rows, torn_line=number)
+            raise
         if isinstance(document, dict) and "mes" in document:
             rows.append(_row(document))
         elif isinstance(document, dict) and not rows and not header:
@@ -65,11 +89,9 @@ def chat_from(text: str) -> Chat:
     return Chat(header, rows)
 
 
-def _lines(text: str) -> Iterator[tuple[int, Any]]:
-    # Not splitlines(): a message may hold U+2028.
-    for number, line in enumerate(text.split("\n"), start=1):
-        if line.strip():
-            yield number, parse_json(line, number)
+def _text_of(message: Any) -> str:
+    """Chub's export wraps it in a table."""
+    return loose.text(message.get("message", message) if isinstance(message, dict) else message)
 
 
 def _row(row: dict[str, Any]) -> Row:
@@ -82,9 +104,9 @@ def _row(row: dict[str, Any]) -> Row:
     elif labelled == "group" or (hidden and name == "SillyTavern System"):
         kind = "system"
     swipes = row.get("swipes")
-    versions = list(map(loose.text, swipes)) if isinstance(swipes, list) and swipes else [""]
+    versions = list(map(_text_of, swipes)) if isinstance(swipes, list) and swipes else [""]
     chosen = min(max(0, int(loose.number(row.get("swipe_id"), 0))), len(versions) - 1)
-    versions[chosen] = loose.text(row["mes"])  # An edit changes `mes` and may leave the swipe.
+    versions[chosen] = _text_of(row["mes"])  # An edit changes `mes` and may leave the swipe.
     avatar = loose.text(row.get("original_avatar"))
     ours = loose.table(extra.get("nbot"))
     return Row(kind, name, avatar, versions, chosen, hidden, row.get("send_date"), ours)
@@ -101,13 +123,31 @@ def group_from(document: dict[str, Any]) -> Group:
     )
 
 
-def parse_date(date: Any, utc_offset: int) -> int | None:
-    """Any of SillyTavern's six spellings. Those with no zone take `utc_offset`."""
+def personas_from(document: dict[str, Any]) -> list[Persona]:
+    """Those in SillyTavern's `settings.json`, or in its backup of personas."""
+    holder = loose.table(document.get("power_user")) or document
+    described = loose.table(holder.get("persona_descriptions"))
+    found = (
+        {
+            "name": loose.text(name),
+            "description": loose.text(loose.table(described.get(picture)).get("description")),
+        }
+        for picture, name in loose.table(holder.get("personas")).items()
+    )
+    return [validated(Persona, each) for each in found if each["name"]]
+
+
+def parse_date(date: Any, utc_offset: int | None) -> int | None:
+    """Any of SillyTavern's six spellings.
+
+    Those with no zone take `utc_offset`; with none, the offset that this machine had on that day.
+    """
     written = " ".join(loose.text(date).split())
     time = loose.number(written, float("inf")) / 1000
     if moment := _moment(written):
-        zone = moment.tzinfo or timezone(timedelta(seconds=utc_offset))
-        time = moment.replace(tzinfo=zone).timestamp()
+        zone = None if utc_offset is None else timezone(timedelta(seconds=utc_offset))
+        with suppress(ValueError, OverflowError, OSError):
+            time = moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
     return int(time) if EARLIEST <= time <= LATEST else None
 
 

@@ -21,6 +21,10 @@ def models_folder() -> Path:
     return (_home() or _data_folder()) / "models"
 
 
+def library_folder() -> Path:
+    return (_home() or _data_folder()) / "library"
+
+
 def settings_folder() -> Path:
     if home := _home():
         return home

@@ -24,3 +24,6 @@ RUNS = 100_000
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """Imports and turns make many lasting objects and little garbage, so Python's 700 is wasteful."""
+DELETED_AT_ONCE = 100
+LIBRARY_FILES = 50_000
+"""In one folder that is added to the library."""

@@ -128,7 +128,12 @@ class Rehearsal:
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _prepare_worker, (self,))
         try:
-            yield from pool.map(_play_in_worker, jobs, chunksize=max(1, min(8, len(jobs) // 32)))
+            _hold_interrupts(hold=True)  # Workers inherit this, and so start without a traceback.
+            try:
+                runs = pool.map(_play_in_worker, jobs, chunksize=max(1, min(8, len(jobs) // 32)))
+            finally:
+                _hold_interrupts(hold=False)
+            yield from runs
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -142,8 +147,14 @@ async def _nothing(_controls: Controls, _arguments: Arguments) -> Events:
     yield
 
 
+def _hold_interrupts(*, hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):  # Windows has none.
+        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
 def _prepare_worker(rehearsal: Rehearsal) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends a worker at once, and quietly.
+    _hold_interrupts(hold=False)
     gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     _assigned.append(rehearsal)
 

@@ -42,14 +42,10 @@ async def _record(controls: Controls, arguments: Arguments) -> Events:
         ]
         memories = list(map(codec.load_memory, data.get("memories", ())[:100]))
         StoryState().become(state.values | {c.key: c.new for c in changes})
-        back = checked(int, data.get("back", 1))
-        target = (
-            (await story.store.latest(back))[-back].node if kind == "edit" and back > 0 else None
-        )
+        number = story.head.number + 1 - checked(int, data.get("back", 1))
+        target = (await story.store.numbered([number]))[0].node if kind == "edit" else None
     except DAMAGE:
         raise refuse("entry.bad_record") from None
-    if kind == "edit" and not target:
-        raise refuse("entry.bad_record")
     with story.causing(node.caused):
         saved = await story.record(
             node.kind,
@@ -62,6 +58,7 @@ async def _record(controls: Controls, arguments: Arguments) -> Events:
             target=target,
             entry=node.entry,
             levels=node.levels,
+            heard_by=node.heard_by,
         )
     yield Moved() if kind == "edit" else Saved(saved)
 
@@ -106,8 +103,8 @@ async def write_script(story: Story, out: TextIO, language: Language) -> None:
         f"--seed {seed} --now {iso(root.time, offset)} --strategy {scene.config.speaker_strategy}"
     )
     out.write(words(language, "lab.script_header", flags=flags) + "\n")
-    opening, ours = first[0].message if first else None, fresh.last_message()
-    if ours and opening and (text := opening.original or opening.text) != ours.text:
+    opening, ours = (first[0].unedited or first[0].message) if first else None, fresh.last_message()
+    if ours and opening and (text := opening.text) != ours.text:
         out.write(
             _literal("edit", root.time, entry=text) + "\n"
         )  # Another of the card's greetings.
@@ -142,5 +139,5 @@ async def _recorded(story: Story, node: Node, new_turn: bool) -> str:
 
 def _literal(kind: str, time: int, **fields: Any) -> str:
     return "/record " + as_json(
-        {"kind": kind, "time": time} | {k: v for k, v in fields.items() if v}
+        {"kind": kind, "time": time} | {k: v for k, v in fields.items() if v or k == "heard_by"}
     )

@@ -20,13 +20,19 @@ _TITLES = frozenset(
 _CHINESE_TITLES = "先生 小姐 姑娘 掌柜 老板 老师 师傅 大人 公子 大夫 大哥 大姐 叔 姐 哥".split()  # noqa: SIM905
 _EPITHET = re.compile(r",|\(| (?:the|of) ")
 
+_KOREAN_ENDING = "(?:야|아|씨|님|은|는|이|가|을|를|에게|한테|도|와|과|의)"
+_HONORIFIC = r"(?:さん|ちゃん|くん|さま|様|君|先輩|先生|야|아|씨|님)(?![\w])"
+_NICKNAME_QUOTES = "\"“”'‘’"
+
 _LEAD_IN = (
     r"(?:(?:my|dear|dearest|good|poor|sweet|oh|ah|o|well|now|and|but|so|hey|hi|hello|thanks|please"
     r"|yes|no|come|sorry|morning|evening|goodbye|bye|thank you|mr\.?|mrs\.?|ms\.?|dr\.?|miss|sir"
     r"|lady|lord|aunt|uncle|captain|doctor|你好|您好|谢谢|喂|那|那么|请问)\s*){0,3}"
 )
 _OPENS_CLAUSE = re.compile(rf"(?:^|[.!?,;:—–…。、\"“「(*\n])\s*{_LEAD_IN}$")
-_CLOSES_CLAUSE = re.compile(r"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|(?:dear|darling)\b)")
+_CLOSES_CLAUSE = re.compile(
+    rf"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|{_HONORIFIC}|(?:dear|darling)\b)"
+)
 _APPOSITION = re.compile(r",\s*(?:who|whose|whom)\b(?![^.!?]*\?)")
 _CONTINUES_WORD = re.compile(LETTER)
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -168,7 +174,8 @@ def _name_parts(name: str) -> Iterator[str]:
                 yield name[1:]
         return
     proper = _EPITHET.split(name)[0].strip()
-    parts = [part for part in re.split("[ ·]+", proper) if part.rstrip(".") not in _TITLES]
+    parts = [part.strip(_NICKNAME_QUOTES) for part in re.split("[ ·・]+", proper)]
+    parts = [part for part in parts if part and part.rstrip(".") not in _TITLES]
     yield from (part for part in parts if len(part.rstrip(".")) > 1)
     if parts and proper:
         yield proper
@@ -179,6 +186,8 @@ def _name_parts(name: str) -> Iterator[str]:
 
 def _ending_at_word(label: str) -> str:
     # The left edge is checked in code: a look-behind here would slow the search tenfold.
+    if "가" <= label[-1] <= "힣":
+        return f"{re.escape(label)}(?={_KOREAN_ENDING}?(?!{LETTER}))"
     return re.escape(label) + (f"(?!{LETTER})" if _CONTINUES_WORD.match(label[-1]) else "")
 
 

@@ -15,7 +15,7 @@ CUE_TERMS = 16
 async def listed(story: Story, after: int = 0, count: int | None = None) -> list[Memory]:
     """The memories that are not forgotten, by id."""
     edits = await story.edits()
-    return [_reworded(each, edits) for each in await story.store.memories(after, count)]
+    return _as_they_read_now(await story.store.memories(after, count), edits)
 
 
 async def coming_to_mind(story: Story, who: str, line: Message | None) -> tuple[Memory, ...]:
@@ -27,7 +27,7 @@ async def coming_to_mind(story: Story, who: str, line: Message | None) -> tuple[
     found = await story.store.recall(who, shared, [*terms, f"@{who}", PINNED])
     edits = await story.edits()
     best = _ranked(found, story.state[slots.LEFT_PROMPT_UP_TO])
-    return tuple(_reworded(each, edits) for each in (*found.get(PINNED, ())[::-1], *best))
+    return tuple(_as_they_read_now([*found.get(PINNED, ())[::-1], *best], edits))
 
 
 def _ranked(found: Mapping[str, Sequence[Memory]], window_start: int) -> list[Memory]:
@@ -47,8 +47,12 @@ def _ranked(found: Mapping[str, Sequence[Memory]], window_start: int) -> list[Me
     return [*written[:RECALLED], *of_lines[:1]]
 
 
-def _reworded(memory: Memory, edits: Sequence[Edit]) -> Memory:
-    """A memory quotes an exchange, and its quotations follow the edits of those lines."""
+def _as_they_read_now(memories: Sequence[Memory], edits: Sequence[Edit]) -> list[Memory]:
+    return [now for each in memories if (now := _reworded(each, edits))]
+
+
+def _reworded(memory: Memory, edits: Sequence[Edit]) -> Memory | None:
+    """A memory quotes an exchange. It follows the edits of those lines, and goes when one does."""
     if not memory.source:
         return memory
     text = memory.text
@@ -59,7 +63,8 @@ def _reworded(memory: Memory, edits: Sequence[Edit]) -> Memory:
     for *former, current in wordings.values():
         for opening, closing in ("“”", "「」"):
             for old in former:
-                text = text.replace(
-                    f"{opening}{quotable(old)}{closing}", f"{opening}{quotable(current)}{closing}"
-                )
+                quoted = f"{opening}{quotable(old)}{closing}"
+                if quoted in text and not current:
+                    return None
+                text = text.replace(quoted, f"{opening}{quotable(current)}{closing}")
     return memory._replace(text=text)

@@ -48,7 +48,7 @@ class Chronicle:
     @property
     def start(self) -> int:
         """The number of the last message that has left."""
-        return self._story.head.number - len(self._story.window())
+        return self._story.window_start
 
     async def past_of(self, readers: Collection[str]) -> Past:
         """What all of them witnessed."""

@@ -84,6 +84,7 @@ def _narrators_blocks(request: ReplyRequest) -> list[Block]:
     length = words(language, f"prompt.narration_{request.stage.config.reply_length}")
     return [
         _time(request),
+        _note(request),
         Block("cue", f"{cue} {length}", Place.LAST),
     ]
 
@@ -106,9 +107,15 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
         _time(request),
         Block("presence", _presence(request), Place.LAST, Priority.PRESENCE),
         Block("hints", hints, Place.LAST, Priority.HINTS),
+        Block("depth_prompt", member.depth_prompt, Place.LAST),
+        _note(request),
         Block("last_word", member.post_history_instructions, Place.LAST),
         Block("cue", _cue(request, full_cards), Place.LAST),
     ]
+
+
+def _note(request: ReplyRequest) -> Block:
+    return Block("note", section(request.language, "prompt.note", [request.stage.note]), Place.LAST)
 
 
 def _cue(request: ReplyRequest, full_cards: bool) -> str:
@@ -118,7 +125,10 @@ def _cue(request: ReplyRequest, full_cards: bool) -> str:
     gist = _reminder(stage, member) if full_cards else ""
     parts = [words(language, "prompt.cue_who", name=member.name, gist=gist).strip()]
     name, length = member.short_name, words(language, f"prompt.length_{stage.config.reply_length}")
-    if direction := _direction(request):
+    if request.continues:
+        quoted = one_line(_closing_words(request.continues), QUOTED_CHARS)
+        parts.append(words(language, "prompt.cue_continue", name=name, text=quoted, length=length))
+    elif direction := _direction(request):
         if line and line.speaker not in (member.id, NARRATOR):
             quoted = one_line(_closing_words(line.text), QUOTED_CHARS)
             parts.append(

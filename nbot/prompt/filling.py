@@ -119,12 +119,13 @@ class Filling:
             text = section(request.language, f"prompt.{key}", lines, name=request.name)
             return Block(name, text, place)
 
+        lore = sorted(self.lore.taken, key=lambda entry: entry.order)  # The highest stands last.
         blocks = [
             block("so_far", "so_far", [self.so_far.shared], Place.TRANSCRIPT),
             block("history", "transcript", map(transcript_line, self.history), Place.TRANSCRIPT),
             block("pins", "pins", (f"- {memory.text}" for memory in self.pins.taken)),
             block("own_so_far", "own_so_far", [self.so_far.own]),
-            block("lore", "lore", (entry.content for entry in self.lore.taken)),
+            block("lore", "lore", (entry.content for entry in lore)),
             block("memories", "memories", (f"- {memory.text}" for memory in self.memories.taken)),
             block("recall", "recall", self._recalled_by_day()),
         ]

@@ -8,7 +8,7 @@ from nbot.cast.characters import LoreEntry
 from nbot.language.phrases import Language
 from nbot.prompt.stage import Stage
 from nbot.story.moves import Move
-from nbot.story.nodes import Memory, Message
+from nbot.story.nodes import Firing, Memory, Message
 from nbot.story.slots import ModelSize, Summary
 from nbot.world.situation import Occasion
 
@@ -74,6 +74,8 @@ class TurnContext:
     memories: tuple[Memory, ...] = ()
     lore: tuple[LoreEntry, ...] = ()
     lore_left_out: tuple[LoreEntry, ...] = ()
+    lore_reasons: tuple[Firing, ...] = ()
+    lore_timers: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     keys_given_up: tuple[str, ...] = ()
     """Lore keys whose regular expression is wrong or too slow."""
     hints: tuple[str, ...] = ()
@@ -108,6 +110,8 @@ class ReplyRequest:
     private: bool = False
     occasion: Occasion = Occasion.ANSWER
     arrival: str = ""
+    continues: str = ""
+    """Under `/continue`, their last line. The reply is added to it."""
     seed: int = 0
     older_messages: int = 0
     """How many messages have left the prompt for good."""

@@ -34,6 +34,7 @@ PROSE_FIELDS = (
     "examples",
     "greeting",
     "system_prompt",
+    "depth_prompt",
     "post_history_instructions",
 )
 
@@ -47,6 +48,9 @@ class Stage:
     """Of the prompt's own words."""
     story_language: str
     setting: str
+    note: str
+    own_rules: str
+    """The user's, in place of ours."""
     user: Persona | None
     cast: dict[str, Character]
     """Without lorebooks and private notes, which are each their owner's alone."""
@@ -69,6 +73,8 @@ class Stage:
             language=premise.phrase_language,
             story_language=premise.language,
             setting=expand(premise.setting, scope),
+            note=expand(premise.note, scope).strip(),
+            own_rules=expand(premise.rules, scope).strip(),
             user=user and Persona(name=user.name, description=expand(user.description, scope)),
             cast={who: _filled(member, scope) for who, member in state.cast.items()},
             everyone=state.everyone,
@@ -94,6 +100,10 @@ class Stage:
 
     @cached_property
     def rules(self) -> str:
+        return section(self.language, "prompt.rules", [self.own_rules or self.usual_rules])
+
+    @property
+    def usual_rules(self) -> str:
         named = name_for_prompt(self.story_language)
         rules = [
             words(self.language, "prompt.rule_own_lines"),
@@ -108,7 +118,7 @@ class Stage:
         # Under `natural` a name is enough, and a small model that hears of @ starts every line so.
         if self.config.allow_character_cross_talk and self.config.speaker_strategy != "natural":
             rules.append(words(self.language, "prompt.rule_hand_over"))
-        return section(self.language, "prompt.rules", (f"- {rule}" for rule in rules))
+        return "\n".join(f"- {rule}" for rule in rules)
 
     @cached_property
     def cards(self) -> dict[str, str]:
@@ -172,6 +182,8 @@ class Stage:
             who: estimate_tokens(
                 self.rules
                 + self.cards[who]
+                + self.note
+                + member.depth_prompt
                 + member.system_prompt
                 + member.post_history_instructions
             )
@@ -181,7 +193,9 @@ class Stage:
     @cached_property
     def fixed_tokens(self) -> int:
         """About what a prompt has besides its history, lore and memory."""
-        shared = estimate_tokens(self.scene + self.rules + (self.full_cards or self.short_cards))
+        shared = estimate_tokens(
+            self.scene + self.rules + self.note + (self.full_cards or self.short_cards)
+        )
         own = 0 if self.full_cards else max(self.essential_tokens.values(), default=0)
         return shared + own + TAIL_TOKENS
 

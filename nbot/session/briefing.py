@@ -72,7 +72,7 @@ class Briefing:
         answering = call.answering if witnessed else line_to_answer(aloud)
         seed = derive_seed(state[slots.SEED], story.head.turn, speaker, place, call.attempt)
         context = self.runtime.before_turn(
-            speaker, call.time, attendance.last_present(speaker), heard
+            speaker, call.time, attendance.last_present(speaker), heard, seed
         )
         if speaker != NARRATOR:
             await self._remind(context, speaker, self._cue(answering, heard), for_stub)
@@ -101,7 +101,7 @@ class Briefing:
             occasion=call.choice.why.occasion,
             arrival=call.arrival,
             seed=seed,
-            older_messages=story.head.number - len(story.window()),
+            older_messages=story.window_start,
             sizing=sizing,
         )
 

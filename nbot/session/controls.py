@@ -11,6 +11,7 @@ from nbot.prompt.request import ReplyRequest
 from nbot.responders.lookup import Voices
 from nbot.session import window
 from nbot.session.briefing import Briefing, Call
+from nbot.session.draft import Draft
 from nbot.session.events import Events, Saved
 from nbot.session.lineup import Lineup
 from nbot.session.replies import Replaced, Replies
@@ -37,6 +38,8 @@ class Controls(ABC):
         """Where `/join FILE` looks first."""
         self.turn: Turn | None = None
         """The turn being played."""
+        self.draft: Draft | None = None
+        """What is being written outside a turn."""
         self.stopped = False
         self.drafts = count()
         """So that each `/impersonate` has a seed of its own."""
@@ -86,6 +89,8 @@ class Controls(ABC):
     def stop(self) -> None:
         """End the entry as soon as possible. What a speaker had said is kept, marked partial."""
         self.stopped = True
+        if self.draft:
+            self.draft.stop()
         if self.turn:
             self.turn.replies.stop()
 

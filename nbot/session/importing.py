@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from nbot.cast.macros import with_names
 from nbot.formats import loose
 from nbot.formats.assembly import read_all
 from nbot.formats.casting import Casting
@@ -50,10 +51,16 @@ async def import_chat(
             raise refuse("file.not_a_chat")
         casting = Casting(path, chat, given, notices)
         scene = _scene(path, chat, casting, options)
+    if chat.torn_line:
+        notices.append(say("file.torn_line", line=chat.torn_line))
+    notices += [
+        say("file.ignored", name=name, parts=parts[:20]) for name, parts in casting.ignored.items()
+    ]
     now = parse_time(options.now, None) if options.now else datetime.now().astimezone()
     local = offset.total_seconds() if (offset := now.utcoffset()) else 0
     utc_offset = int(max(1 - DAY, min(DAY - 1, loose.number(chat.ours.get("utc_offset"), local))))
-    dates = [parse_date(row.date, utc_offset) for row in chat.rows]
+    has_one_offset = options.now or "utc_offset" in chat.ours
+    dates = [parse_date(row.date, utc_offset if has_one_offset else None) for row in chat.rows]
     time = next((date for date in dates if date is not None), int(now.timestamp()))
     clock = Clock("story", int(now.timestamp())) if options.now else Clock("real", 0)
     store = with_root(scene, seed=options.seed or 0, clock=clock, time=time, utc_offset=utc_offset)
@@ -94,6 +101,9 @@ def _scene(path: Path, chat: Chat, casting: Casting, options: Options) -> Scene:
         "language": chat.ours.get("language") or guess_tag(sample),
         "user": {"name": user} if user else options.settings.user,
         "config": {"speaker_strategy": known_strategy(strategy)},
+        "setting": loose.text(chat.metadata.get("scenario")),
+        "note": loose.text(chat.metadata.get("note_prompt")) or options.settings.note,
+        "rules": options.settings.rules,
         "cast": casting.cast,
         "lore": casting.lore,
     }
@@ -109,7 +119,7 @@ async def _add_row(story: Story, store: InMemoryStore, row: Row, speaker: str, t
             role_of(speaker),
             speaker,
             row.name or state.name_of(speaker),
-            text,
+            with_names(text, row.name, state.user_name) if row.kind == "character" else text,
             witnesses,
             private=loose.switch(row.ours.get("private")),
             continuity_level=continuity_level(elapsed if head.number else None),

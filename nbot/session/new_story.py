@@ -84,7 +84,10 @@ def _openings(state: StoryState, time: int) -> list[Message]:
         return [hand_written(state, NARRATOR, expand(state.premise.opening, scope).strip(), time)]
     cast = list(state.cast.values())
     in_group = len(cast) > 1
-    for member in sorted(cast, key=lambda member: not (in_group and member.group_greetings)):
+    cast.sort(
+        key=lambda each: (each.id != state.premise.greeter, not (in_group and each.group_greetings))
+    )
+    for member in cast:
         for_groups = member.group_greetings if in_group else ()
         texts = [*for_groups, member.greeting, *member.alternate_greetings]
         if texts := [

@@ -215,6 +215,7 @@ class Reply:
             why=self.call.choice.why,
             continuity_level=gap["continuity_level"],
             elapsed_seconds=gap["elapsed_seconds"],
+            lore=request.context.lore_reasons,
             recalled=tuple(Recollection(line.number, terms) for line, terms in recalled),
         )
 
@@ -236,6 +237,8 @@ class Reply:
         """Hints, a pinned reply and a plot node's narration are spent; new hints are noted."""
         state, request = self._state, self._request
         changes = pinned_replies.use_next(state, self._speaker) if self._pinned else []
+        timers = {name: list(ends) for name, ends in request.context.lore_timers.items()}
+        changes.append(state.change_key(slots.LORE_TIMERS.of(self._speaker).key, timers or None))
         if request.occasion == Occasion.PLOT_NODE:
             changes.append(state.change(slots.NARRATED_PLOT, state[slots.ACTIVE_PLOT]))
         if message.role == "character":

@@ -138,7 +138,9 @@ async def _keep_commands(controls: Controls, old: Node | None, later: list[Node]
                 node.note, changes, node.memories, time=node.time, levels=node.levels
             )
         elif node.kind == "edit" and node.first_version <= fork:
-            await controls.story.record("edit", node.time, target=node.target, entry=node.entry)
+            await controls.story.record(
+                "edit", node.time, target=node.target, entry=node.entry, heard_by=node.heard_by
+            )
             yield Moved()
 
 

@@ -6,7 +6,7 @@ from nbot.inputs import limits
 from nbot.language.errors import refuse
 from nbot.language.text import clean
 from nbot.responders.lookup import Voices
-from nbot.session.commands import COMMANDS
+from nbot.session.commands import COMMANDS, SILLYTAVERN_NAMES
 from nbot.session.commands.table import CommandTable, is_command
 from nbot.session.consequences import play_out
 from nbot.session.controls import Controls
@@ -23,7 +23,7 @@ class Session(Controls):
         self.idling = Idling(self)
         self.can_amend = False
         """The last entry added to the story. After an undo, an amendment would end the redo."""
-        self.commands = CommandTable(COMMANDS)
+        self.commands = CommandTable(COMMANDS, SILLYTAVERN_NAMES)
 
     def play(self, typed: str) -> AsyncGenerator[Event, None]:
         """One entry. Bad input raises InputError before anything has changed."""
@@ -70,7 +70,7 @@ class Session(Controls):
             await self.voices.aclose()
 
     def _end_turn(self) -> None:
-        self.turn, self.state.group.active_speaker = None, ""
+        self.turn, self.draft, self.state.group.active_speaker = None, None, ""
         self.state.group.speaker_queue.clear()
 
     async def _dispatch(self, typed: str) -> Events:

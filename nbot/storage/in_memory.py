@@ -3,7 +3,6 @@
 import sqlite3
 import weakref
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -104,7 +103,7 @@ class InMemoryStore:
     def _edited(self, node: Node) -> Node:
         if not node.message or not (edits := self._edits.get(node.id)):
             return node
-        return replace(node, message=node.message.edited(edits[-1].entry))
+        return node.under(edits[-1])
 
     def _newest_first(self) -> Iterable[Node]:
         return map(self._edited, reversed(self.branch))
@@ -147,7 +146,9 @@ class InMemoryStore:
 
     async def edits(self) -> list[Edit]:
         return sorted(
-            Edit(edit.depth, message.number, message.text, edit.entry)
+            Edit(
+                edit.depth, message.number, message.text, "" if edit.heard_by == () else edit.entry
+            )
             for target, edits in self._edits.items()
             for edit in edits
             if (message := self.nodes[target].message)
@@ -169,7 +170,9 @@ class InMemoryStore:
             return None
         node = self.nodes[node_id]
         line = self.nodes[node.first_version] if node.kind == "edit" else node
-        return line.message if (self._edits.get(line.id) or [line])[-1] is node else None
+        return (
+            self._edited(line).message if (self._edits.get(line.id) or [line])[-1] is node else None
+        )
 
     def _index(self) -> sqlite3.Connection:
         """Brought up to date only when it is asked, which in a rehearsal is seldom."""

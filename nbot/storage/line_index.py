@@ -41,8 +41,8 @@ def rows_for(lines: Iterable[Any], utc_offset: int) -> Iterator[Row]:
 
 def line_of(node: Node, reworded: Node | None = None) -> tuple[int, str, int]:
     """`reworded` is the message that an edit replaces."""
-    message = node.message
-    text = (message.original or message.text) if message else node.entry
+    message = node.unedited or node.message
+    text = message.text if message else node.entry
     return node.id, text, (reworded or node).time
 
 

@@ -30,11 +30,11 @@ def on_branch(alias: str, node: str = "node") -> str:
     )
 
 
-EDITED_TEXT = f"""(SELECT json_extract(e.body, '$.entry') FROM nodes e
+NEWEST_EDIT = f"""(SELECT e.body FROM nodes e
     WHERE e.target = n.id AND e.kind = 'edit' AND {on_branch("e", "id")}
     ORDER BY e.id DESC LIMIT 1)"""
 _HEADING = (
-    f"n.id, n.parent, n.depth, n.kind, n.turn, n.number, n.time, n.target, n.body, {EDITED_TEXT}"
+    f"n.id, n.parent, n.depth, n.kind, n.turn, n.number, n.time, n.target, n.body, {NEWEST_EDIT}"
 )
 WITHOUT_EFFECTS = f"{_HEADING}, NULL, NULL"
 WITH_EFFECTS = f"""{_HEADING},
@@ -52,7 +52,7 @@ def node_from(row: Sequence[Any]) -> Node:
     node = Node(node_id, parent, depth, kind, turn, number, time, target=target)
     load_body(json.loads(body), node)
     if node.message and edit is not None:
-        node.message = node.message.edited(checked(str, edit))
+        node = node.under(load_body(json.loads(edit), Node(0, 0, 0, "edit", 0, 0, 0)))
     if changes:
         node.changes = list(map(load_change, json.loads(f"[{changes}]")))
     if memories:

@@ -10,7 +10,7 @@ from nbot.storage import line_index
 from nbot.storage.connection import Connection
 from nbot.storage.faults import explained
 from nbot.storage.rows import (
-    EDITED_TEXT,
+    NEWEST_EDIT,
     WITH_EFFECTS,
     WITHOUT_EFFECTS,
     inserts,
@@ -48,7 +48,9 @@ _RECALL = f"""
 
 _EDITS = f"""
     SELECT e.depth, n.number,
-        json_extract(n.body, '$.message.text'), json_extract(e.body, '$.entry')
+        json_extract(n.body, '$.message.text'),
+        iif(json_extract(e.body, '$.heard_by') = '[]', '',
+            coalesce(json_extract(e.body, '$.entry'), ''))
     FROM nodes e INDEXED BY nodes_by_target CROSS JOIN nodes n ON n.id = e.target
     WHERE e.target IS NOT NULL AND e.kind = 'edit' AND {on_branch("e", "id")} ORDER BY e.depth"""
 
@@ -59,7 +61,8 @@ _MATCHING = f"""
     WHERE {on_branch("v", "id")}
         AND NOT EXISTS (SELECT 1 FROM nodes e
             WHERE e.target = n.id AND e.kind = 'edit' AND e.id > v.id AND {on_branch("e", "id")})
-        AND (:who = '' OR :who IN (SELECT value FROM json_each(n.body, '$.message.witnesses')))
+        AND (:who = '' OR :who IN (SELECT value FROM json_each(coalesce(
+            json_extract(v.body, '$.heard_by'), json_extract(n.body, '$.message.witnesses')))))
     LIMIT :count"""
 
 _LAY_BRANCH = """
@@ -196,10 +199,15 @@ class SqliteStore:
             if speaker is None
             else f"nodes n WHERE n.speaker = :who AND {on_branch('n', 'id')} ORDER BY n.depth DESC"
         )
-        nodes = await self._nodes(
-            f"SELECT {WITHOUT_EFFECTS} FROM {source} LIMIT :count", who=speaker, count=count
-        )
-        return [node.message for node in reversed(nodes) if node.message]
+        asked = count
+        while True:
+            nodes = await self._nodes(
+                f"SELECT {WITHOUT_EFFECTS} FROM {source} LIMIT :count", who=speaker, count=asked
+            )
+            messages = [node.message for node in nodes if node.message]
+            if len(messages) >= count or len(nodes) < asked:
+                return messages[:count][::-1]
+            asked *= 2  # Some have been deleted.
 
     async def changed(self, keys: Sequence[str], count: int) -> list[Node]:
         found: dict[int, Node] = {}
@@ -263,13 +271,17 @@ class SqliteStore:
         return sorted((number for (number,) in found), reverse=True)
 
     async def search(self, folded: str, count: int) -> list[Node]:
-        text = f"coalesce({EDITED_TEXT}, json_extract(n.body, '$.message.text'))"
-        return await self._nodes(
+        text = (
+            f"coalesce(json_extract({NEWEST_EDIT}, '$.entry'),"
+            " json_extract(n.body, '$.message.text'))"
+        )
+        found = await self._nodes(
             f"SELECT {WITH_EFFECTS} FROM {_BRANCH} WHERE b.depth <= :head AND n.kind = 'message'"
             f" AND instr(fold({text}), :text) ORDER BY b.depth DESC LIMIT :count",
             text=folded,
             count=count,
         )
+        return [node for node in found if node.message]
 
     async def memories(self, after: int = 0, count: int | None = None) -> list[Memory]:
         found = await self._rows(

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from nbot.language.phrases import Phrase
 from nbot.story.checks import checked, texts
 from nbot.story.moves import Kind, Move
-from nbot.story.nodes import Change, Memory, Message, Node, Recollection, Role
+from nbot.story.nodes import Change, Firing, Memory, Message, Node, Recollection, Role
 from nbot.story.slots import is_between_people, relation_slot, split_slot
 from nbot.world.situation import NARRATIONS, Candidate, Occasion, Why
 
@@ -28,18 +28,20 @@ _OCCASIONS_IN_FORMAT_1 = {"why.joined_in": Occasion.JOINED_IN} | {
 def dump_body(node: Node) -> dict[str, Any]:
     """A node's message, note and entry, without what is empty."""
     body = {
-        "message": node.message and _dump_message(node.message),
+        "message": (saved := node.unedited or node.message) and _dump_message(saved),
         "note": node.note and node.note.to_json(),
         "entry": node.entry,
         "levels": node.levels,
         "caused": node.caused,
     }
-    return {key: value for key, value in body.items() if value}
+    heard_by = {} if node.heard_by is None else {"heard_by": node.heard_by}
+    return {key: value for key, value in body.items() if value} | heard_by
 
 
 def load_body(body: dict[str, Any], node: Node) -> Node:
     node.entry = checked(str, body.get("entry", ""))
     node.caused = checked(bool, body.get("caused", False))
+    node.heard_by = texts(body["heard_by"]) if "heard_by" in body else None
     node.note = Phrase.from_json(body["note"]) if "note" in body else None
     if "levels" in body:
         node.levels = {_relation_key(key): checked(float, at) for key, at in body["levels"].items()}
@@ -88,13 +90,15 @@ def _dump_message(message: Message) -> dict[str, Any]:
         "role": message.role,
         "speaker": message.speaker,
         "name": message.name,
-        "text": message.text if message.original is None else message.original,
+        "text": message.text,
         "witnesses": message.witnesses,
     }
     data |= {name: value for name in _OPTIONAL if (value := getattr(message, name))}
     if move := message.move:
         reasons = [each.to_json() for each in move.reasons]
         data["move"] = [move.kind.value, *move[1:4], round(move.odds, 3), *reasons]
+    if message.lore:
+        data["lore"] = message.lore
     if message.recalled:
         data["recalled"] = [[number, *terms] for number, terms in message.recalled]
     if why := message.why:
@@ -120,6 +124,7 @@ def _load_message(data: dict[str, Any]) -> Message:
         Recollection(checked(int, number), texts(terms))
         for number, *terms in data.get("recalled", ())
     )
+    message.lore = tuple(Firing(*texts(each)) for each in data.get("lore", ()))
     if "move" in data:
         kind, target, fact, want, odds, *reasons = data["move"]
         phrases = tuple(map(Phrase.from_json, reasons))

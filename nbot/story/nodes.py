@@ -22,6 +22,14 @@ class Recollection(NamedTuple):
     """The words that found it. None, if it stands beside a line that they found."""
 
 
+class Firing(NamedTuple):
+    """A lore entry that was called up for a reply."""
+
+    title: str
+    cause: str
+    key: str
+
+
 @dataclass(slots=True)
 class Message:
     """One line of the story, with who heard it and why it was said."""
@@ -49,6 +57,7 @@ class Message:
     """The stub worded it, so its move says what it does and its words do not."""
     recalled: tuple[Recollection, ...] = ()
     """The earlier lines that its speaker was reminded of."""
+    lore: tuple[Firing, ...] = ()
     # The rest comes from its node, and is not stored twice.
     node: int = 0
     number: int = 0
@@ -61,9 +70,6 @@ class Message:
     def is_aside(self) -> bool:
         """Whether it passed between two characters, out of the user's hearing."""
         return self.private and bool(self.listener) and USER not in (self.speaker, self.listener)
-
-    def edited(self, text: str) -> "Message":
-        return replace(self, text=text, original=self.text)
 
 
 class Change(NamedTuple):
@@ -116,7 +122,10 @@ class Node:
     note: Phrase | None = None
     """How a command shows in the transcript."""
     entry: str = ""
-    """What was typed, on the first node that it caused. For an edit, the new text."""
+    """What was typed, on the first node that it caused. For an edit, the new text.
+
+    An edit with no text deletes its message.
+    """
     target: int | None = None
     """The message that an edit replaces, or the first version of a message with alternatives."""
     changes: list[Change] = field(default_factory=list)
@@ -125,6 +134,22 @@ class Node:
     """The relations that a command set outright, by key. A retried reply keeps them so."""
     caused: bool = False
     """The scene's rules made it, so a retry leaves it to them to make again."""
+    heard_by: tuple[str, ...] | None = None
+    """For an edit, the message's new witnesses, if they differ. With none, it is hidden."""
+    unedited: Message | None = None
+    """The message as it was saved, when an edit has replaced it."""
+
+    def under(self, edit: "Node") -> "Node":
+        """This message's node, as that edit leaves it."""
+        if not (saved := self.message) or not edit.entry:
+            return replace(self, message=None, unedited=saved)
+        message = replace(
+            saved,
+            text=edit.entry,
+            original=None if edit.entry == saved.text else saved.text,
+            witnesses=saved.witnesses if edit.heard_by is None else edit.heard_by,
+        )
+        return replace(self, message=message, unedited=saved)
 
     @property
     def first_version(self) -> int:
@@ -138,7 +163,7 @@ class Node:
 
 
 class Edit(NamedTuple):
-    """One rewording of a message."""
+    """One rewording of a message. Its text is empty if it hides the message or deletes it."""
 
     depth: int
     number: int

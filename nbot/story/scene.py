@@ -111,7 +111,13 @@ class Premise(Record):
     setting: Prose = ""
     opening: Prose = ""
     narrator: Prose | None = None
+    greeter: Prose = ""
+    """With no `opening`, whose greeting opens the story."""
     user: Persona | None = None
+    note: Prose = ""
+    """The author's note, which stands near the end of every prompt."""
+    rules: Prose = ""
+    """They replace the usual rules that all speakers share."""
 
     @property
     def phrase_language(self) -> Language:
@@ -149,6 +155,7 @@ class Scene(Premise):
         for number, node in enumerate(self.plot):
             _check_known(f"plot[{number}]", node.participants, [*cast, USER])
         _check_known("narrator", (self.narrator,) if self.narrator else (), cast)
+        _check_known("greeter", (self.greeter,) if self.greeter else (), cast)
         return self
 
     @property

@@ -95,6 +95,10 @@ def _learning(stored: Any) -> Learning:
     return Learning(_text(source), _number(turn))
 
 
+def _timers(stored: Any) -> dict[str, tuple[int, int]]:
+    return {_text(name): (_number(a), _number(b)) for name, (a, b) in (stored or {}).items()}
+
+
 def _due(stored: Any) -> tuple[Due, ...]:
     return tuple(Due(*texts(each)) for each in stored or ())
 
@@ -204,6 +208,9 @@ HINTS = _slot("hints", texts)
 PINNED_REPLY = _slot("pinned_reply", _text)
 PINNED_RANGE = _slot("pinned_range", _numbers)
 PINNED_IN_FORMAT_1 = _slot("scripted", texts)
+
+LORE_TIMERS = _slot("lore_timers", _timers)
+"""For each speaker, which entries are sticky or cooling down."""
 
 # Memory. The first two are numbers of messages.
 LEFT_PROMPT_UP_TO = _slot("window", _number)

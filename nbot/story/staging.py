@@ -99,6 +99,7 @@ def without(scene: Scene, who: str) -> Scene:
             "plot": tuple(plot),
             "facts": tuple(facts),
             "wants": tuple(want for want in scene.wants if who not in (want.who, want.giver)),
+            "greeter": "" if scene.greeter == who else scene.greeter,
             "narrator": None if scene.narrator == who else scene.narrator,
         }
     )

@@ -94,6 +94,7 @@ class Story:
         target: int | None = None,
         entry: str | None = None,
         levels: Mapping[str, float] = {},
+        heard_by: tuple[str, ...] | None = None,
     ) -> Node:
         """Save a node, and only then apply it: what is shown is always on disk."""
         head, window_start = self.head, self.state[slots.LEFT_PROMPT_UP_TO]
@@ -119,6 +120,7 @@ class Story:
             memories=list(memories),
             levels=levels,
             caused=self._is_causing,
+            heard_by=heard_by,
         )
         if message:
             message.node, message.number = node.id, node.number
@@ -162,7 +164,14 @@ class Story:
 
     def window(self) -> list[Message]:
         """The messages that prompts may still quote."""
-        return self._recent[-self._window_length() :]
+        lines, start = self._recent[-self._window_length() :], self.window_start
+        has_gaps = lines and lines[0].number <= start
+        return [line for line in lines if line.number > start] if has_gaps else lines
+
+    @property
+    def window_start(self) -> int:
+        """The number of the last message that has left."""
+        return max(0, self.head.number - self._window_length())
 
     def last_message(self) -> Message | None:
         return self._recent[-1] if self._recent else None

@@ -19,7 +19,6 @@ class Status(IntEnum):
     OK = 0
     FAILED = 1
     BAD_INPUT = 2
-    INTERRUPTED = 130
     PIPE_CLOSED = 141
 
 

@@ -49,12 +49,14 @@ _COMMANDS = {
         *_MODEL,
     ),
     "models": ("models:models", "action", "name", "--json"),
+    "library": ("library:library", "verb", "files", "--json"),
     "doctor": ("doctor:doctor", *_MODEL),
     "completion": ("parser:completion", "shell"),
 }
 _OWN_HELP = {
     ("models", "action"): "models_action",
     ("models", "name"): "models_name",
+    ("library", "files"): "library_files",
     ("import", "files"): "import_files",
     ("simulate", "--save"): "save_run",
 }
@@ -165,6 +167,7 @@ def _options(command: str, name: str) -> dict[str, Any]:
         "--now": {"metavar": "ISO_TIME"},
         "--strategy": {"action": repeats, "metavar": "NAME"},
         "action": {"nargs": "?", "type": str.lower, "choices": ("list", "get", "remove")},
+        "verb": {"nargs": "?", "type": str.lower, "choices": ("list", "add")},
         "name": {"nargs": "?", "metavar": "NAME"},
         "--local": {"metavar": "MODEL"},
         "--base-url": {"metavar": "URL"},

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import OptionList, Static
+from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from nbot.language.errors import NbotError
@@ -130,6 +130,38 @@ class ListDialog(Dialog, Generic[Item]):
     async def on_option_list_option_selected(self) -> None:
         if (item := self.item) is not None:
             await self.attempt(lambda: self.choose(item))
+
+
+class FilteredDialog(ListDialog[Item]):
+    """A list that narrows as the user types."""
+
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "pick", "key.select"),
+        Binding("up", "move(-1)", "key.choose", key_display="↑↓"),
+        Binding("down", "move(1)", show=False),
+    ]
+    when_empty = "form.no_match"
+    placeholder = "form.type_to_filter"
+
+    def body(self) -> ComposeResult:
+        self.filter = Input(placeholder=self.presenter.words(self.placeholder), compact=True)
+        self.filter.cursor_blink = False
+        yield self.filter
+        yield from super().body()
+
+    async def on_input_changed(self) -> None:
+        self.choices.highlighted = None
+        await self.attempt(self.reload, quietly=True)
+
+    def action_move(self, step: int) -> None:
+        self.choices.action_cursor_down() if step > 0 else self.choices.action_cursor_up()
+
+    async def on_input_submitted(self) -> None:
+        await self.action_pick()
+
+    async def action_pick(self) -> None:
+        await self.on_option_list_option_selected()
 
 
 class Confirm(Dialog):

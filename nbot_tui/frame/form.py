@@ -47,6 +47,8 @@ class Form(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "submit", "key.save"),
         Binding("tab", "neighbour(1)", "key.next_field"),
+        Binding("ctrl+o", "enlarge", "key.enlarge"),
+        Binding("ctrl+o", "use_editor", "key.use_editor"),
         Binding("down", "neighbour(1)", show=False),
         Binding("up", "neighbour(-1)", show=False),
     ]
@@ -57,6 +59,9 @@ class Form(Dialog):
         super().__init__()
         self.heading, self._fields, self._submit = heading, fields, submit
         self._discardable: Values = {}
+        self._is_large_box = [field.kind for field in fields] == ["text"]
+        if self._is_large_box:
+            self.set_classes("large")
         self.entries: dict[str, Input | TextArea | _Choice] = {}
 
     def body(self) -> ComposeResult:
@@ -115,6 +120,32 @@ class Form(Dialog):
     async def on_input_submitted(self) -> None:
         await self.action_submit()
 
+    def on_descendant_focus(self) -> None:
+        # Textual does not restyle a row's label when the focus leaves the row.
+        for entry in self.entries.values():
+            if isinstance(entry.parent, Horizontal):
+                entry.parent.set_class(entry.has_focus_within or entry.has_focus, "current")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "enlarge":
+            return isinstance(self.focused, TextArea) and not self._is_large_box
+        return self._is_large_box if action == "use_editor" else True
+
+    def action_enlarge(self) -> None:
+        for field in self._fields:
+            if isinstance(area := self.entries[field.name], TextArea) and area is self.focused:
+                label = field.label or say(f"form.{field.name}")
+                self.app.push_screen(large_box(label, area.text, area.load_text))
+
+    async def action_use_editor(self) -> None:
+        from nbot_tui.frame.editor import edited_outside
+
+        async def edit() -> None:
+            if isinstance(area := self.focused, TextArea):
+                area.load_text(edited_outside(self.app, area.text))
+
+        await self.attempt(edit)
+
     def action_neighbour(self, step: int) -> None:
         self.focus_next() if step > 0 else self.focus_previous()
 
@@ -123,8 +154,8 @@ class Form(Dialog):
             super().action_close()
 
     def action_close(self) -> None:
-        """Typing in a form of several fields is discarded only at the second Esc."""
-        if len(self._fields) > 1 and self.values != self._discardable:
+        """Typing in anything but a form of one line is discarded only at the second Esc."""
+        if (self._fields[1:] or self._is_large_box) and self.values != self._discardable:
             self._discardable = self.values
             self.tell(say("form.unsaved"))
         else:
@@ -145,3 +176,10 @@ def ask(
     return Form(
         heading, [Field("answer", value, example=example)], lambda values: then(values["answer"])
     )
+
+
+def large_box(heading: Phrase, text: str, then: Callable[[str], object]) -> Form:
+    async def submit(values: Values) -> None:
+        then(values["text"])
+
+    return Form(heading, [Field("text", text, "text")], submit)

@@ -31,7 +31,8 @@ class NewStoryDialog(ListDialog[Scene | str]):
             language = presenter.say(f"form.language_{scenes[name].language}", "$text-muted")
             rows.append((title + language, scenes[name]))
         return rows + [
-            (presenter.say(key, "$accent"), key) for key in ("form.from_files", "form.from_nothing")
+            (presenter.say(key, "$accent"), key)
+            for key in ("form.from_library", "form.from_files", "form.from_nothing")
         ]
 
     async def detail(self, item: Scene | str) -> Content:
@@ -45,6 +46,8 @@ class NewStoryDialog(ListDialog[Scene | str]):
     async def choose(self, item: Scene | str) -> None:
         if isinstance(item, Scene):
             await self._start(scene=item)
+        elif item == "form.from_library":
+            self.host.main_screen.action_open("library")
         elif item == "form.from_files":
             self.app.push_screen(FilePicker(lambda paths: self._start(*paths)))
         else:

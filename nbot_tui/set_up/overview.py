@@ -8,6 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from nbot.cast.characters import Character
+from nbot.formats import library
+from nbot.formats.card_writer import write_card
 from nbot.formats.detect import read_document
 from nbot.formats.scene_writer import scene_text
 from nbot.inputs.files import path_from, replacing
@@ -21,11 +24,13 @@ from nbot.storage.new_file import free_path
 from nbot.story.scene import Scene
 from nbot.story.staging import scene_of, without
 from nbot_tui.frame.dialog import Confirm, Dialog, ListDialog
-from nbot_tui.frame.form import Field, Form, Values
+from nbot_tui.frame.form import Field, Form, Values, ask
 from nbot_tui.frame.presenter import fitted, plain
 from nbot_tui.set_up import drama_forms as drama
 from nbot_tui.set_up import story_forms as forms
 from nbot_tui.set_up.file_picker import FilePicker
+from nbot_tui.set_up.library import LibraryDialog
+from nbot_tui.set_up.lore import LoreDialog
 from nbot_tui.views.relations import RelationsDialog
 
 _LABEL_WIDTH = 26
@@ -35,11 +40,14 @@ class Part(NamedTuple):
     dialog: Callable[[], Dialog] | None
     """`None` for the row that stands for what is hidden from a player."""
     without: Callable[[], Scene] | None = None
+    member: Character | None = None
 
 
 class SetUpDialog(ListDialog[Part]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("delete,x", "remove", "key.remove", key_display="x")
+        Binding("delete,x", "remove", "key.remove", key_display="x"),
+        Binding("e", "export", "key.export_card"),
+        Binding("l", "shelve", "key.to_library"),
     ]
     heading = "key.set_up"
 
@@ -48,6 +56,10 @@ class SetUpDialog(ListDialog[Part]):
 
     async def rows(self) -> list[tuple[Content, Part]]:
         scene, presenter, keep = scene_of(self.state), self.presenter, self._keep
+
+        remember = self.host.workspace.remember
+        stage = self.session.briefing.runtime.stage(self.session.clock.now())
+        guidance = partial(forms.guidance_form, scene, keep, remember, stage.usual_rules)
 
         def row(label: Phrase | Content, about: str, part: Part) -> tuple[Content, Part]:
             name = (
@@ -78,7 +90,7 @@ class SetUpDialog(ListDialog[Part]):
             row(
                 say("form.you"),
                 self.state.user_name,
-                Part(partial(forms.persona_form, scene, keep)),
+                Part(partial(forms.persona_form, scene, keep, remember)),
             ),
             row(
                 say("report.config"),
@@ -88,18 +100,22 @@ class SetUpDialog(ListDialog[Part]):
             *(
                 row(
                     presenter.name(m.id, _LABEL_WIDTH),
-                    m.description,
+                    stage.gist(stage.cast[m.id], 120) or stage.cast[m.id].personality,
                     Part(
                         partial(
                             forms.character_form, scene, keep, m, spoilers=self.session.spoilers
                         ),
                         partial(without, scene, m.id),
+                        m,
                     ),
                 )
                 for m in scene.cast
             ),
             add("form.add_character", partial(forms.character_form, scene, keep)),
             add("form.add_cards", lambda: FilePicker(self._join)),
+            add("form.add_from_library", lambda: LibraryDialog(self._join)),
+            row(say("form.guidance"), stage.note, Part(guidance)),
+            row(say("key.lore"), presenter.words("app.about_lore"), Part(LoreDialog)),
             row(
                 say("key.relations"), presenter.words("app.about_relations"), Part(RelationsDialog)
             ),
@@ -133,6 +149,31 @@ class SetUpDialog(ListDialog[Part]):
             self.app.push_screen(
                 Confirm(say("form.confirm_remove"), lambda: self._keep(remaining()))
             )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in ("export", "shelve") or bool(self.item and self.item.member)
+
+    async def on_option_list_option_highlighted(self) -> None:
+        self.refresh_bindings()
+
+    def action_export(self) -> None:
+        if not (member := self.item and self.item.member):
+            return
+
+        async def write(typed: str) -> None:
+            write_card(member, path := path_from(typed or ".", Path()))
+            self.tell(say("entry.exported", path=str(path)))
+
+        usual = str(free_path(Path(), member.name, ".png"))
+        self.app.push_screen(ask(say("key.export_card"), write, usual))
+
+    async def action_shelve(self) -> None:
+        async def shelve() -> None:
+            if member := self.item and self.item.member:
+                library.keep_character(member)
+                self.tell(say("library.kept", name=member.name))
+
+        await self.attempt(shelve)
 
     async def _join(self, paths: list[Path]) -> None:
         from nbot.formats.assembly import with_files

@@ -1,5 +1,7 @@
 """The saved stories: open, rename, duplicate, delete."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -7,7 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from nbot.inputs.in_use import identity_of
-from nbot.language.errors import refuse
+from nbot.language.clock import wall_label
+from nbot.language.errors import NbotError, refuse
 from nbot.language.phrases import say
 from nbot.language.text import one_line
 from nbot.storage.new_file import SUFFIX, free_path
@@ -15,10 +18,17 @@ from nbot.storage.save_file import copy_save, delete_save, open_save, rename_sav
 from nbot.story.story import Story
 from nbot_tui.frame.dialog import Confirm, ListDialog
 from nbot_tui.frame.form import ask
-from nbot_tui.frame.presenter import plain, stacked
+from nbot_tui.frame.presenter import fitted, plain, stacked
 from nbot_tui.workspace import saves
 
 _LONGEST_NAME = 60
+DESCRIBED = 30
+"""Each has to be opened, so older ones are listed by name alone."""
+
+
+def _last_line(story: Story) -> str:
+    last = next((line for line in reversed(story.recent()) if not line.is_aside), None)
+    return one_line(f"{last.name}: {last.text[:600]}", 300) if last else ""
 
 
 class StoriesDialog(ListDialog[Path]):
@@ -41,26 +51,47 @@ class StoriesDialog(ListDialog[Path]):
             *(p for p in saves() if not self._is_open(p)),
         ]
         return [
-            (plain("● " if self._is_open(p) else "  ", "$accent") + plain(p.stem), p) for p in paths
+            (await self._row(path, place < DESCRIBED), path) for place, path in enumerate(paths)
         ]
 
-    async def detail(self, item: Path) -> Content:
-        if self._is_open(item):
-            return self._about(self.session.story)
-        async with open_save(item, write=False) as store:
-            return self._about(await Story.open(store))
+    @asynccontextmanager
+    async def _story(self, path: Path) -> AsyncIterator[Story]:
+        if self._is_open(path):
+            yield self.session.story
+            return
+        async with open_save(path, write=False) as store:
+            yield await Story.open(store)
 
-    def _about(self, story: Story) -> Content:
-        state, last = story.state, story.last_message()
+    async def _row(self, path: Path, is_described: bool) -> Content:
+        mark = plain("● " if self._is_open(path) else "  ", "$accent")
+        with suppress(NbotError):  # The pane below says what is wrong with it.
+            if is_described:
+                async with self._story(path) as story:
+                    return mark + self._summary(story, path)
+        return mark + plain(path.stem)
+
+    def _summary(self, story: Story, path: Path) -> Content:
+        state, last = story.state, _last_line(story)
+        title = plain(fitted(state.premise.title or path.stem, 28), "bold")
+        cast = ", ".join(member.short_name for member in state.cast.values())
+        date = wall_label(story.head.time, state.utc_offset)[:10]
+        return stacked(title + plain(f"  {date}  {cast}"), plain(f"  {last}", "$text-muted"))
+
+    async def detail(self, item: Path) -> Content:
+        async with self._story(item) as story:
+            return self._about(story, item)
+
+    def _about(self, story: Story, path: Path) -> Content:
+        state = story.state
         return stacked(
-            plain(state.premise.title, "bold"),
+            plain(path.name, "bold"),
             self.presenter.say(
                 "app.story_about",
                 "$text-muted",
                 count=story.head.number,
                 cast=list(map(state.name_of, state.cast)),
             ),
-            plain(one_line(f"{last.name}: {last.text}", 300) if last else ""),
+            plain(_last_line(story)),
         )
 
     async def choose(self, item: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from nbot.cast.characters import Character, Persona
+from nbot.formats import library
 from nbot.formats.cards import id_for, with_unique_id
 from nbot.inputs.validation import validated
 from nbot.language.phrases import Phrase, say, verbatim
@@ -11,6 +12,13 @@ from nbot.story.config import REPLY_LENGTHS, StoryConfig
 from nbot.story.scene import Scene
 from nbot_tui.frame.form import STRATEGY, SWITCH, Field, Form, Values
 
+_CARD_TEXTS = (
+    *("scenario", "greeting", "examples", "system_prompt", "post_history_instructions"),
+    *("depth_prompt", "creator_notes"),
+)
+_GREETINGS, _BETWEEN = ("alternate_greetings", "group_greetings"), "---"
+
+Remember = Callable[[dict[tuple[str, ...], Any]], None]
 Keep = Callable[[Scene], Awaitable[Any]]
 
 
@@ -46,19 +54,45 @@ def premise_form(scene: Scene, keep: Keep) -> Form:
     )
 
 
-def persona_form(scene: Scene, keep: Keep) -> Form:
+def _reach() -> Field:
+    return Field("reach", False, {False: say("form.this_story"), True: say("form.new_stories_too")})
+
+
+def persona_form(scene: Scene, keep: Keep, remember: Remember) -> Form:
     user = scene.user
     fields = [
         Field("name", user and user.name),
         Field("description", user and user.description, "text"),
+        _reach(),
     ]
-    return scene_form(
-        say("form.you"),
-        fields,
-        scene,
-        keep,
-        lambda values: {"user": validated(Persona, values) if any(values.values()) else None},
-    )
+
+    async def submit(values: Values) -> None:
+        lasts = values.pop("reach")
+        persona = validated(Persona, values) if any(values.values()) else None
+        await keep(validated(Scene, dict(scene, user=persona)))
+        if lasts and persona:
+            library.keep_persona(persona)
+        if lasts:
+            remember({("user",): persona and persona.model_dump()})
+
+    return Form(say("form.you"), fields, submit)
+
+
+def guidance_form(scene: Scene, keep: Keep, remember: Remember, usual_rules: str) -> Form:
+    fields = [
+        Field("note", scene.note, "text", say("form.authors_note")),
+        Field("rules", scene.rules or usual_rules, "text"),
+        _reach(),
+    ]
+
+    async def submit(values: Values) -> None:
+        lasts = values.pop("reach")
+        values["rules"] = "" if values["rules"] == usual_rules else values["rules"]
+        await keep(validated(Scene, dict(scene) | values))
+        if lasts:
+            remember({(name,): text or None for name, text in values.items()})
+
+    return Form(say("form.guidance"), fields, submit)
 
 
 def config_form(scene: Scene, keep: Keep) -> Form:
@@ -92,10 +126,10 @@ def character_form(
         Field("talkativeness", old.talkativeness),
         Field("temper", old.temper, example=f"{old.temperament.temper:g}"),
         Field("warmth", old.warmth, example=f"{old.temperament.warmth:g}"),
-        *(
-            Field(name, getattr(old, name), "text")
-            for name in ("scenario", "examples", "system_prompt", "post_history_instructions")
-        ),
+        *(Field(name, getattr(old, name), "text") for name in _CARD_TEXTS),
+        *(Field(name, f"\n{_BETWEEN}\n".join(getattr(old, name)), "text") for name in _GREETINGS),
+        Field("tags", ", ".join(old.tags)),
+        *(Field(name, getattr(old, name)) for name in ("nickname", "creator", "character_version")),
     ]
     if old.private and not spoilers:
         fields = [field for field in fields if field.name != "private"]
@@ -104,6 +138,8 @@ def character_form(
         values |= {
             "lines": parts_of(values["lines"], "\n"),
             "aliases": parts_of(values["aliases"], ","),
+            "tags": parts_of(values["tags"], ","),
+            **{name: parts_of(values[name], f"\n{_BETWEEN}\n") for name in _GREETINGS},
             "temper": values["temper"] or None,
             "warmth": values["warmth"] or None,
         }

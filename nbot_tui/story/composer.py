@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from textual import events
 from textual.content import Content
@@ -18,6 +19,8 @@ from nbot_tui.frame.presenter import fitted, plain, stacked
 from nbot_tui.story.completion import Suggestion, suggestions
 
 SUGGESTIONS_SHOWN = 6
+UNSEEN_CHARACTERS = ("\u00a0", "\u200c", "\u200d", "\u3000")
+"""Textual takes wide spaces and joiners for keys that type nothing."""
 _CARD_PATH = re.compile(
     r"""['"]?(?:[/~]|file:|[a-z]:\\)[^\n]{1,1000}\.\w{3,5}['"]?""", re.IGNORECASE
 )
@@ -51,13 +54,15 @@ class Composer(Hosted, TextArea):
 
     async def _on_key(self, event: events.Key) -> None:
         """A binding would overtake the keys typed just before it, or fall behind those after."""
-        actions = {
+        actions: dict[str, Callable[[], object]] = {
             "enter": self.action_send,
             "ctrl+j": self.action_new_line,
             "shift+enter": self.action_new_line,
             "tab": self.action_complete,
             "backspace": self.action_delete_left,
         }
+        if event.character in UNSEEN_CHARACTERS:
+            actions[event.key] = partial(self.insert, event.character or "")
         if action := actions.get(event.key):
             event.stop()
             event.prevent_default()
@@ -72,6 +77,8 @@ class Composer(Hosted, TextArea):
             self._recalled = 0
             self.put("")
             self._send(f"/join {text}" if self._is_file(text) else text)
+        elif not self.text and not self.director.busy and self.state.cast:
+            self._send("/go")
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
@@ -97,16 +104,16 @@ class Composer(Hosted, TextArea):
             super().action_cursor_down(select)
 
     def action_cursor_left(self, select: bool = False) -> None:
-        self._flip("back")
+        self._with_no_draft("/flip back")
         super().action_cursor_left(select)
 
     def action_cursor_right(self, select: bool = False) -> None:
-        self._flip("next")
+        self._with_no_draft("/swipe")
         super().action_cursor_right(select)
 
-    def _flip(self, direction: str) -> None:
+    def _with_no_draft(self, command: str) -> None:
         if not self.text and not self.director.busy:
-            self.director.play(f"/flip {direction}")
+            self.director.play(command)
 
     def _steer(self, step: int, at_edge: bool) -> bool:
         """Up and down go through the suggestions, or at the text's edge, through the history."""

@@ -20,6 +20,8 @@ DESTINATIONS = {
     "facts": Destination("views.facts:FactsDialog", "f10"),
     "new_story": Destination("set_up.new_story:NewStoryDialog", "ctrl+n"),
     "ideas": Destination("story.ideas:IdeasDialog", "ctrl+t"),
+    "library": Destination("set_up.library:LibraryDialog", "ctrl+l"),
+    "lore": Destination("set_up.lore:LoreDialog"),
     "search": Destination("story.search:search_form", "ctrl+f"),
     "help": Destination("story.reports:help_dialog", "f1"),
     "palette": Destination("story.palette:palette", "ctrl+p"),

@@ -2,7 +2,7 @@
 
 from nbot.language.errors import refuse
 from nbot.language.phrases import say
-from nbot.session.commands import explaining, rewinding
+from nbot.session.commands import explaining, revising, rewinding
 from nbot.session.retry import retry
 from nbot.session.spoilers import is_hidden
 from nbot.story.nodes import Node
@@ -18,7 +18,7 @@ async def act_on(app: Host, node: Node, action: str) -> None:
     async def reword(values: Values) -> None:
         if not values["text"]:
             raise refuse("form.needs_text")
-        await director.perform_now(lambda: rewinding.reword(session, node.id, values["text"]))
+        await director.perform_now(lambda: revising.reword(session, message, values["text"]))
 
     match action:
         case "why":
@@ -36,5 +36,11 @@ async def act_on(app: Host, node: Node, action: str) -> None:
             director.perform(lambda: retry(session, node))
         case "back":
             director.perform(lambda: rewinding.jump(session, node.id))
+        case "hide":
+            director.play(f"/{'hide' if message.witnesses else 'unhide'} {message.number}")
+        case "delete":
+            director.play(f"/delete {message.number}")
+        case "next":
+            director.perform(lambda: rewinding.next_version(session, node))
         case _:
-            director.perform(lambda: rewinding.flip(session, node, 1 if action == "next" else -1))
+            director.perform(lambda: rewinding.flip(session, node, -1))

@@ -20,6 +20,7 @@ from nbot_tui.frame.presenter import brief_name, fitted, marked, plain, stacked
 
 NODES_SEARCHED = 24
 COMING_PLOT_SHOWN = 2
+CELL, TABLE_FROM = 6, 34
 Moves = dict[tuple[str, str, str], float]
 """How far each cell moved, with the pair in both orders."""
 
@@ -88,26 +89,43 @@ class RelationsPanel(Panel):
         ranked = sorted(filter(strength.get, pairs), key=lambda p: (p not in moved, -strength[p]))
         if not ranked:
             return presenter.say("app.no_relations", "$text-muted")
-        cell = 5 if width >= 40 else 4
-        initials = [presenter.words(f"app.initial_{name}") for name in DIMENSIONS]
-        header = "".join(" " * (cell - cell_len(each)) + each for each in initials)
-        shown = set(ranked[: max(0, height - 1)])
-        rows = [plain(" " * (width - 4 * cell) + header, "$text-muted")]
-        rows += [self._row(a, b, width - 4 * cell, cell) for a, b in pairs if (a, b) in shown]
+        names = DIMENSIONS if width >= TABLE_FROM else ()
+        header = "".join(_right(presenter.words(f"app.initial_{name}")) for name in names)
+        rows = [plain(" " * (width - len(names) * CELL) + header, "$text-muted")] if names else []
+        shown = set(ranked[: max(0, height - len(rows))])
+        rows += [self._row(a, b, width) for a, b in pairs if (a, b) in shown]
         reasons = dict.fromkeys(map(presenter.words, self._reasons))
         return stacked(*rows, Content(), *(marked("·", each, "$text-muted") for each in reasons))
 
-    def _row(self, a: str, b: str, room: int, cell: int) -> Content:
+    def _row(self, a: str, b: str, width: int) -> Content:
         state, presenter = self.state, self.presenter
+        if width >= TABLE_FROM:
+            levels = Content("").join(self._level(a, b, name, CELL) for name in DIMENSIONS)
+        else:  # There is room only for what moved most, or else for what is strongest.
+            name = max(
+                DIMENSIONS[1:],
+                key=lambda each: (abs(self.moves.get((a, b, each), 0)), state.relation(a, b, each)),
+            )
+            label = _right(presenter.words(f"app.initial_{name}"))
+            levels = plain(label, "$text-muted") + self._level(a, b, name, 3)
+        room = width - levels.cell_length
         first, second = brief_name(state, a), brief_name(state, b)
         first = fitted(first, max((room - 1) // 2, room - 1 - cell_len(second))).rstrip()
         row = plain(first, presenter.colour_of(a)) + plain("·", "$text-muted")
-        row += plain(fitted(second, room - row.cell_length), presenter.colour_of(b))
-        for name in DIMENSIONS:
-            level, move = state.relation(a, b, name), self.moves.get((a, b, name), 0)
-            style = ("bold " if move else "") + presenter.level_colour(name, level)
-            row += plain(f"{arrow(move)}{int(level + 0.5)}".rjust(cell), style)
-        return row
+        return row + plain(fitted(second, room - row.cell_length), presenter.colour_of(b)) + levels
+
+    def _level(self, a: str, b: str, name: str, width: int) -> Content:
+        level, move = self.state.relation(a, b, name), self.moves.get((a, b, name), 0)
+        style = ("bold " if move else "") + self.presenter.level_colour(name, level)
+        return plain(f"{arrow(move)}{rounded(level)}".rjust(width), style)
+
+
+def rounded(level: float) -> int:
+    return int(level + 0.5)
+
+
+def _right(label: str) -> str:
+    return " " * (CELL - cell_len(label)) + label
 
 
 class PlotPanel(Panel):
@@ -140,8 +158,8 @@ class TimePanel(Panel):
             level += f" · {presenter.words(elapsed_phrase(gap))}"
         mode, seconds = state.clock
         clock = "real_moved" if mode == "real" and abs(seconds) >= MINUTE else mode
+        kind = presenter.words(f"app.clock_{clock}") if self.size.width >= TABLE_FROM else ""
         return stacked(
-            plain(wall_label(now, state.utc_offset) + " ")
-            + presenter.say(f"app.clock_{clock}", "$text-muted"),
+            plain(wall_label(now, state.utc_offset) + " ") + plain(kind, "$text-muted"),
             plain(fitted(level, self.size.width or 80), "$text-muted"),
         )

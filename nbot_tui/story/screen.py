@@ -47,6 +47,7 @@ _SCREEN_COMMANDS = (
     "search",
     "plot",
     "facts",
+    "lore",
 )
 
 
@@ -57,15 +58,19 @@ class StoryScreen(Hosted, Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "stop", "key.stop", priority=True),
         Binding("ctrl+t", "open('ideas')", "key.ideas"),
+        Binding("f7", "open('set_up')", "key.set_up", priority=True),
+        Binding("f8", "open('stories')", "key.stories"),
+        Binding("f9", "open('model')", "key.model"),
         Binding("ctrl+r", "command('retry')", "key.retry"),
         Binding("ctrl+z", "command('undo')", "key.undo", priority=True),
         Binding("ctrl+g", "command('go')", "key.go"),
         Binding("ctrl+y", "command('redo')", "key.redo", show=False, priority=True),
         *(
-            Binding(key, f"open('{name}')", f"key.{name}", priority=key in ("f6", "f7"))
+            Binding(key, f"open('{name}')", f"key.{name}", priority=key == "f6")
             for name, (_, key) in DESTINATIONS.items()
-            if key and name != "ideas"
+            if key and name not in ("ideas", "set_up", "stories", "model")
         ),
+        Binding("ctrl+o", "enlarge", "key.enlarge", show=False),
         Binding("ctrl+b", "sidebar", "key.sidebar", show=False),
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("pagedown", "page(1)", show=False, priority=True),
@@ -112,7 +117,8 @@ class StoryScreen(Hosted, Screen[None]):
         workspace, store = self.host.workspace, self.session.story.store
         self.composer.set_history([m.text for m in await store.latest(HISTORY, USER)])
         self.composer.put(await store.draft())
-        self.transcript.top = self.transcript.chosen = None
+        is_at_its_opening = self.session.story.head.number == 1
+        self.transcript.top, self.transcript.chosen = (0, 0) if is_at_its_opening else None, None
         self._activity, self._advice = Activity(), None
         self.notices.clear()
         while workspace.notices:
@@ -175,6 +181,7 @@ class StoryScreen(Hosted, Screen[None]):
                 self._note_draft()
                 await self._show_state()
             case Moved():
+                await self.transcript.show_live(None)
                 await self.transcript.reload()
                 await self._show_state()
             case Notice(phrase):
@@ -338,6 +345,11 @@ class StoryScreen(Hosted, Screen[None]):
 
         if node := self.transcript.chosen:
             await act_on(self.host, await self.session.story.store.node(node.id), name)
+
+    def action_enlarge(self) -> None:
+        from nbot_tui.frame.form import large_box
+
+        self.app.push_screen(large_box(say("key.enlarge"), self.composer.text, self.composer.put))
 
     def action_sidebar(self) -> None:
         self._sidebar.display = not self._sidebar.display

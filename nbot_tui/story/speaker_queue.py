@@ -33,6 +33,8 @@ class SpeakerQueue(Hosted, OptionList):
         self._draft = ""
         self._rows: list[tuple[str, Prospect]] = []
         self._drawn: object = None
+        self._explains = False
+        """The reasons are shown only while the queue has the focus."""
 
     @property
     def chosen(self) -> str | None:
@@ -46,10 +48,11 @@ class SpeakerQueue(Hosted, OptionList):
             )
         strategy = self.presenter.say(f"rule.{self.state.config.speaker_strategy}")
         rows = self._in_turn() if self.session.turn else self._outlook()
-        drawn = (rows, self.size.width, self.presenter.palette, self.state.revision)
+        drawn = (rows, self.size.width, self.presenter.palette, self.state.revision, self._explains)
         if drawn == self._drawn:
             return
-        self.border_title = self.presenter.say("app.queue") + plain(" · ") + strategy
+        title = self.presenter.say("app.queue")
+        self.border_title = title + plain(" · ") + strategy if self._explains else title
         chosen, self._rows, self._drawn = self.chosen, rows, drawn
         self.set_options(
             [Option(self._row(*row)) for row in rows]
@@ -89,22 +92,24 @@ class SpeakerQueue(Hosted, OptionList):
         odds = f"{prospect.confidence:>5.0%}" if prospect.confidence else "    –"
         reasons = [presenter.words(f"rule.{prospect.rule}")] if prospect.queued else []
         reasons += map(presenter.words, prospect.reasons[:2])
-        return stacked(
-            plain(f"{mark:<2}", "$accent")
-            + presenter.name(prospect.speaker, width - 7)
-            + plain(odds),
-            plain("  " + fitted(" · ".join(reasons), width - 2), "$text-muted"),
-        )
+        row = plain(f"{mark:<2}", "$accent") + presenter.name(prospect.speaker, width - 7)
+        row += plain(odds, "$text-muted")
+        why = plain("  " + fitted(" · ".join(reasons), width - 2), "$text-muted")
+        return stacked(row, why) if self._explains else row
 
     def on_resize(self) -> None:
         self.show()
 
     def on_focus(self) -> None:
+        self._explains = True
+        self.show()
         if self._rows and self.highlighted is None:
             self.highlighted = 0
 
     def on_blur(self) -> None:
         if self.screen.focused is not self:
+            self._explains = False
+            self.show()
             self.highlighted = None
 
     def on_option_list_option_selected(self) -> None:

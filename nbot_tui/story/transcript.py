@@ -33,6 +33,8 @@ class Transcript(Hosted, Widget, can_focus=True):
         Binding("enter", "screen.on_message('why')", show=False),
         Binding("e", "screen.on_message('edit')", "key.edit"),
         Binding("r", "screen.on_message('retry')", "key.retry"),
+        Binding("h", "screen.on_message('hide')", "key.hide"),
+        Binding("delete,x", "screen.on_message('delete')", "key.delete", key_display="x"),
         Binding("b", "screen.on_message('back')", "key.back_to_here"),
         Binding("left", "screen.on_message('previous')", "key.versions"),
         Binding("right", "screen.on_message('next')", show=False),

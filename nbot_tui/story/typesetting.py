@@ -80,32 +80,20 @@ class Typesetter:
         palette, colour = self._palette, self._presenter.colour_of(message.speaker)
         is_narration = message.role == "narrator"
         heading = [] if is_narration else [(message.name + "  ", f"bold {colour}")]
-        if (why := message.why) and not is_narration:
-            heading.append(
-                (
-                    self._presenter.words(
-                        "app.rule",
-                        rule=self._presenter.words(f"rule.{why.rule}"),
-                        odds=why.confidence,
-                    )
-                    + "  ",
-                    palette.muted,
-                )
-            )
         heading += [(mark + "  ", palette.accent) for mark in marks]
         rows = [Row(), *(wrapped(heading, self._width) if heading else ())]
         action = f"italic {palette.action}"
-        for line in message.text.split("\n"):
-            spans = [
-                (f"*{text}*", action)
-                if kind == "action"
-                else (text, colour if kind == "speech" else palette.text)
-                for kind, text in styled(line)
-            ]
-            if is_narration:
-                rows += wrapped([("".join(text for text, _ in spans), action)], self._width)
-            else:
-                rows += wrapped(spans, self._width, colour)
+        styles = {"action": action, "speech": colour, "plain": palette.text}
+        if is_narration:
+            styles = dict.fromkeys(styles, action)
+        styles["strong"] = f"bold {styles['plain']}"
+        lines: list[list[tuple[str, str]]] = [[]]
+        for kind, text in styled(message.text):
+            first, *others = (f"*{text}*" if kind == "action" else text).split("\n")
+            lines[-1].append((first, styles[kind]))
+            lines += [[(each, styles[kind])] for each in others]
+        for spans in lines:
+            rows += wrapped(spans, self._width, "" if is_narration else colour)
         return rows
 
     def _murmur(self, aside: Message) -> list[Row]:

@@ -9,6 +9,7 @@ from nbot.language.phrases import Language
 from nbot.story.story import Story
 
 _GOLDEN_ANGLE = 137
+_MARKED = {"action": "<em>{}</em>", "strong": "<strong>{}</strong>"}
 
 
 def page_start(title: str, language: str, css: str) -> str:
@@ -32,8 +33,7 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
             out.write(f'<p class="direction">{escape(passage)}</p>\n')
             continue
         text = "".join(
-            f"<em>{escape(part)}</em>" if style == "action" else escape(part)
-            for style, part in styled(passage.text)
+            _MARKED.get(style, "{}").format(escape(part)) for style, part in styled(passage.text)
         )
         if passage.role == "narrator":
             out.write(f'<p class="narrator">{text}</p>\n')

@@ -9,6 +9,7 @@ from nbot.language.text import one_line
 from nbot.story.story import Story
 
 _INLINE = re.compile(r"[\\`*_\[\]~|]")
+_MARKS = {"action": "*", "strong": "**"}
 _BLOCK = re.compile(r"^(\d*)((?<=\d)[.)]|(?<!\d)[#+=-])")
 
 
@@ -20,7 +21,7 @@ def _escaped(text: str) -> str:
 def _prose(text: str) -> str:
     lines = (
         "".join(
-            f"*{_escaped(t.strip())}*" if s == "action" else _escaped(t)
+            f"{_MARKS[s]}{_escaped(t.strip())}{_MARKS[s]}" if s in _MARKS else _escaped(t)
             for s, t in styled(line.strip())
         )
         for line in text.split("\n")

@@ -10,21 +10,31 @@ from nbot.story.nodes import Message
 from nbot.story.state import StoryState
 from nbot.story.story import Story
 
-Style = Literal["plain", "action", "speech"]
+Style = Literal["plain", "action", "speech", "strong"]
 _STYLED = re.compile(
+    r"\*\*(?P<strong>[^*\s][^*\n]*)(?<!\s)\*\*"
     # An asterisk inside a word or a sum, or with a space on its inner side, is only an asterisk.
-    rf"(?<!\*)(?<!{LETTER})\*(?P<action>[^*\s][^*\n]*)(?<!\s)\*(?!\*|[0-9])"
-    r"|(?P<speech>\"[^\"\n]*(?:\"|$)|“[^“”\n]*(?:”|$)|「[^「」\n]*(?:」|$))"
+    rf"|(?<!\*)(?<!{LETTER})\*(?P<action>[^*\s][^*\n]*)(?<!\s)\*(?!\*|[0-9])"
+    r"|(?<!\w)_(?P<italic>[^_\s][^_\n]*)(?<!\s)_(?!\w)"
+    # Speech runs over a line's end only if it is closed.
+    r"|(?P<speech>\"[^\"\n]*(?:\n[^\"\n]*[^\"\s]\"(?!\w)|\"|$)|„[^„“”]{0,2000}[“”]|«[^«»]{0,2000}»"
+    r"|“[^“”]{0,2000}”|「[^「」]{0,2000}」|[“「][^“”「」\n]*$)",
+    re.MULTILINE,
 )
 
 
 def styled(text: str) -> Iterator[tuple[Style, str]]:
-    """A line's *actions* (without their asterisks), its "speech", and the rest."""
+    """Its *actions*, _italics_ and **emphasis** without their marks, its "speech", and the rest."""
     position = 0
     for match in _STYLED.finditer(text):
         if match.start() > position:
             yield "plain", text[position : match.start()]
-        yield ("action", match["action"]) if match["action"] else ("speech", match[0])
+        if match["speech"]:
+            yield "speech", match[0]
+        elif match["strong"]:
+            yield "strong", match["strong"]
+        else:
+            yield "action", match["action"] or match["italic"]
         position = match.end()
     if position < len(text):
         yield "plain", text[position:]

@@ -22,11 +22,12 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
         "cast": {who: member.name for who, member in state.cast.items()},
         "muted": state[slots.MUTED],
     }
+    note = state.premise.note
     header = {
         "user_name": state.user_name,
         "character_name": next((member.name for member in state.cast.values()), "unused"),
         "create_date": _date(root.time),
-        "chat_metadata": {"nbot": ours},
+        "chat_metadata": {"nbot": ours} | ({"note_prompt": note} if note else {}),
     }
     out.write(as_json(header) + "\n")
     for depth in range(1, story.head.depth + 1, _PAGE):
@@ -40,7 +41,8 @@ async def write(story: Story, out: TextIO, _: Language) -> None:
                     node.message, everyone=node.message.witnesses == tuple(state.cast)
                 )
                 if ids := alternatives.get(node.first_version):
-                    versions = [(await story.store.node(each)).message for each in ids]
+                    others = [await story.store.node(each) for each in ids]
+                    versions = [each.message or each.unedited for each in others]
                     row |= {
                         "swipe_id": ids.index(node.id),
                         "swipes": [v.text for v in versions if v],

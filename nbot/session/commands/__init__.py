@@ -7,9 +7,12 @@ from nbot.session.commands import (
     explaining,
     plotting,
     remembering,
+    revising,
     rewinding,
+    steering,
     summing_up,
 )
+from nbot.session.commands.table import Command
 
 COMMANDS = [
     *directing.COMMANDS,
@@ -17,7 +20,19 @@ COMMANDS = [
     *adjusting.COMMANDS,
     *plotting.COMMANDS,
     *rewinding.COMMANDS,
+    *revising.COMMANDS,
+    *steering.COMMANDS,
     *remembering.COMMANDS,
     *summing_up.COMMANDS,
     *explaining.COMMANDS,
 ]
+SILLYTAVERN_NAMES = {
+    "regenerate": Command("retry", rewinding.retry),
+    "regen": Command("retry", rewinding.retry),
+    "del": Command("delete", revising.delete_newest),
+    "cut": Command("delete", revising.delete),
+    "sys": Command("narrate", directing.narrate),
+    "cont": Command("continue", revising.lengthen),
+    "imp": Command("impersonate", drafting.impersonate),
+}
+"""They work, and are listed nowhere."""

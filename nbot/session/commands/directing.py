@@ -174,12 +174,14 @@ async def join(controls: Controls, arguments: Arguments) -> Events:
 
 
 async def _add_file(controls: Controls, typed: str) -> Saved:
+    from nbot.formats import library
     from nbot.formats.assembly import with_files
 
     state = controls.state
-    if not re.search(r"[./\\]", typed):
+    path = library.path_of(typed, "card", "lorebook")
+    if not path and not re.search(r"[./\\]", typed):
         raise unknown("noun.character_or_card", typed, state.cast)
-    scene = with_files(scene_of(state), [path_from(typed, controls.folder)])
+    scene = with_files(scene_of(state), [path or path_from(typed, controls.folder)])
     joins = len(scene.cast) > len(state.cast)
     note = say("story.joins", name=scene.cast[-1].name) if joins else say("note.set_up")
     return await controls.record(note, changes_for(scene, state, note))

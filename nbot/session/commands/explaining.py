@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nbot.cast.characters import LoreEntry
 from nbot.language.clock import elapsed_phrase
 from nbot.language.errors import InputError, ReplyError, refuse
 from nbot.language.names import NARRATOR
@@ -12,6 +11,7 @@ from nbot.language.text import fold, one_line
 from nbot.prompt.builder import Prompt, build_prompt
 from nbot.prompt.request import Recalled, ReplyRequest
 from nbot.review.time_context import FIRST_CONTACT
+from nbot.session.commands.steering import firing_line
 from nbot.session.commands.table import Command, cast
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Report
@@ -72,7 +72,8 @@ async def explanation(controls: Controls, node: Node) -> Report:
     )
     heard = list(map(state.name_of, message.witnesses)) or say("general.nobody")
     lines += [_BLANK, say("report.gap", level=say(f"time.level_{level}"), elapsed=elapsed)]
-    lines += [say("report.heard_by", names=heard), _BLANK]
+    lines += [say("report.heard_by", names=heard), say("report.number", number=message.number)]
+    lines += [*map(firing_line, message.lore), _BLANK]
     changes = [
         change_line(change, state) for change in node.changes if slots.RELATION.covers(change.key)
     ]
@@ -138,7 +139,7 @@ async def prompt(controls: Controls, arguments: Arguments) -> Events:
     lines += [
         say("report.section", name=say(f"section.{n}"), tokens=t) for n, t in built.tokens.items()
     ]
-    if titles := list(map(_title, built.filling.lore.taken)):
+    if titles := [entry.label for entry in built.filling.lore.taken]:
         lines.append(say("report.lore", titles=titles))
     lines.append(say("report.left_out", parts=_left_out(built, request) or say("general.nothing")))
     lines += _recalled(built.filling.recall.taken)
@@ -150,7 +151,7 @@ async def prompt(controls: Controls, arguments: Arguments) -> Events:
 def _left_out(built: Prompt, request: ReplyRequest) -> list[Phrase]:
     filling = built.filling
     parts = [say(f"section.{name}") for name in built.left_out]
-    if titles := list(map(_title, [*filling.lore.waiting, *request.context.lore_left_out])):
+    if titles := [each.label for each in (*filling.lore.waiting, *request.context.lore_left_out)]:
         parts.append(say("report.lore_left_out", titles=titles))
     for name, part in (("pins", filling.pins), ("memories", filling.memories)):
         if ids := [memory.id for memory in part.waiting]:
@@ -158,10 +159,6 @@ def _left_out(built: Prompt, request: ReplyRequest) -> list[Phrase]:
     if built.dropped_messages:
         parts.append(say("report.older_messages", count=built.dropped_messages))
     return parts
-
-
-def _title(entry: LoreEntry) -> str:
-    return entry.title or ", ".join(entry.keys) or one_line(entry.content, 20)
 
 
 async def search(controls: Controls, arguments: Arguments) -> Events:

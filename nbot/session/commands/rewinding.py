@@ -10,7 +10,7 @@ from nbot.session.controls import Controls
 from nbot.session.events import Events, Moved, Notice
 from nbot.story.arguments import Arguments
 from nbot.story.branches import newest_tip
-from nbot.story.nodes import Node
+from nbot.story.nodes import Message, Node
 
 
 def undo(controls: Controls, arguments: Arguments) -> Events:
@@ -68,18 +68,30 @@ async def flip_last(controls: Controls, arguments: Arguments) -> Events:
         yield event
 
 
-async def reword(controls: Controls, node_id: int, text: str) -> Events:
-    """A new node overrides the old text, so what came after, and its effects, stay."""
-    if len(text) > limits.MESSAGE_CHARS:
-        raise refuse("entry.too_long", limit=limits.MESSAGE_CHARS)
-    await controls.story.record("edit", controls.clock.now(), target=node_id, entry=text)
-    yield Moved()
+async def swipe(controls: Controls, arguments: Arguments) -> Events:
+    arguments.end()
+    line = next((each for each in reversed(controls.story.this_turn()) if _is_main(each)), None)
+    events = (
+        next_version(controls, await controls.story.store.node(line.node), is_last=True)
+        if line
+        else flip_last(controls, arguments)
+    )
+    async for event in events:
+        yield event
 
 
-def edit(controls: Controls, arguments: Arguments) -> Events:
-    if not (last := controls.story.last_message()):
-        raise refuse("entry.no_messages")
-    return reword(controls, last.node, arguments.text())
+def _is_main(line: Message) -> bool:
+    return line.why is not None and line.role == "character"
+
+
+async def next_version(controls: Controls, node: Node, *, is_last: bool = False) -> Events:
+    """Past the newest version of a reply, another is made."""
+    first = node.first_version
+    versions = (await controls.story.store.alternatives([first])).get(first, [node.id])
+    is_newest = versions[-1] == node.id and node.message and node.message.why
+    retried = None if is_last else node
+    async for event in retrying.retry(controls, retried) if is_newest else flip(controls, node, 1):
+        yield event
 
 
 async def mark(controls: Controls, arguments: Arguments) -> Events:
@@ -114,7 +126,7 @@ COMMANDS = [
     Command("redo", redo),
     Command("retry", retry),
     Command("flip", flip_last, (("next", "back"),)),
-    Command("edit", edit),
+    Command("swipe", swipe),
     Command("mark", mark),
     Command("goto", goto),
     Command("purge", purge),

@@ -1,7 +1,7 @@
 """Slash commands as one table, which also feeds help, completion and the palette."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from nbot.language.errors import unknown
@@ -49,15 +49,17 @@ class Command(NamedTuple):
 class CommandTable(dict[str, Command]):
     """The commands that one session takes, by name. `/help` is its own."""
 
-    def __init__(self, commands: Iterable[Command]) -> None:
+    def __init__(self, commands: Iterable[Command], other_names: Mapping[str, Command]) -> None:
         super().__init__((command.name, command) for command in commands)
+        self._other_names = other_names
         self.add(Command("help", self._help))
 
     def add(self, *commands: Command) -> None:
         self.update((command.name, command) for command in commands)
 
     def find(self, name: str) -> Command:
-        if command := self.get(fold(name).lstrip("/")):
+        bare = fold(name).lstrip("/")
+        if command := self.get(bare) or self._other_names.get(bare):
             return command
         raise unknown("noun.command", name, [f"/{each}" for each in self])
 

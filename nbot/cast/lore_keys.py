@@ -1,0 +1,68 @@
+"""Looking for a lore entry's keys in the newest messages."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from nbot.cast.characters import LoreEntry
+from nbot.cast.regex_keys import RegexKeys, is_regex
+from nbot.language.text import fold
+
+_SECONDARY_LOGIC: tuple[Callable[[list[bool]], bool], ...] = (
+    any,
+    lambda found: not all(found),
+    lambda found: not any(found),
+    all,
+)
+
+
+class Match(NamedTuple):
+    cause: str
+    key: str = ""
+    score: int = 0
+
+
+class Scan:
+    """`messages` end with the newest. Lore that has fired is added to them."""
+
+    def __init__(
+        self, messages: Sequence[str], fill: Callable[[str], str], patterns: RegexKeys
+    ) -> None:
+        self._messages, self._fill, self._patterns = messages, fill, patterns
+        self._added: list[str] = []
+        self._texts: dict[int, tuple[str, str]] = {}
+
+    def add(self, text: str) -> None:
+        self._added.append(text)
+        self._texts.clear()
+
+    def match(self, entry: LoreEntry) -> Match | None:
+        if not entry.scan_depth or not (keys := [k for k in entry.keys if self._has(k, entry)]):
+            return None
+        secondary = [self._has(key, entry) for key in entry.secondary_keys]
+        if secondary and not _SECONDARY_LOGIC[entry.logic](secondary):
+            return None
+        return Match("key", keys[0], len(keys) + (sum(secondary) if entry.logic in (0, 3) else 0))
+
+    def _text_to(self, depth: int) -> tuple[str, str]:
+        if depth not in self._texts:
+            # A pattern can find a message's start by the U+0001 before it.
+            newest_first = (f"\x01{each}" for each in reversed(self._messages[-depth:]))
+            text = "\n".join([*newest_first, *self._added])
+            self._texts[depth] = text, fold(text)
+        return self._texts[depth]
+
+    def _has(self, key: str, entry: LoreEntry) -> bool:
+        text, folded = self._text_to(entry.scan_depth)
+        if is_regex(key):
+            return self._patterns.found(key, text)
+        key = self._fill(key).strip()
+        if not entry.case_sensitive:
+            key, text = fold(key), folded
+        if not key or key not in text:
+            return False
+        if not entry.whole_words or " " in key:
+            return True
+        # Only ASCII has edges, so that a Korean or Russian key is found with an ending on it.
+        left, right = (r"(?<!\w)", r"(?!\w)") if key.isascii() else ("", "")
+        return re.search(left + re.escape(key) + right, text, re.ASCII) is not None
