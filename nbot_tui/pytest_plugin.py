@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from nbot_tui.testing import Player, Snapshot
+    from nbot_tui.testing import Player, Simulator, Snapshot
 
 
 @pytest.fixture
@@ -16,6 +16,14 @@ def nbot_play(request: pytest.FixtureRequest) -> Player:
     from nbot_tui.testing import Player
 
     return Player(request.path.parent)
+
+
+@pytest.fixture
+def nbot_simulate(request: pytest.FixtureRequest) -> Simulator:
+    """Play a script over many seeds; gives how often each fact, beat and want came about."""
+    from nbot_tui.testing import Simulator
+
+    return Simulator(request.path.parent)
 
 
 @pytest.fixture

@@ -15,9 +15,11 @@ from typing import Any, TypedDict, Unpack
 import pytest
 
 from nbot.formats.exports.jsonl import message_object, state_object
+from nbot.inputs import limits
 from nbot.inputs.files import read_text, touching
 from nbot.lab.printing import text_of
-from nbot.lab.scripts import entries_of
+from nbot.lab.scripts import Entry, entries_of
+from nbot.lab.simulation import Plan, rehearse, variant_object
 from nbot.language.errors import NbotError
 from nbot.language.phrases import Language
 from nbot.session.events import Failure, Saved
@@ -45,6 +47,49 @@ class Played:
     transcript: str
 
 
+class _Pairs(dict[str, Any]):
+    """Finds "ann::bob" under "bob::ann" too."""
+
+    def __missing__(self, pair: str) -> Any:
+        if not super().__contains__(turned := "::".join(reversed(pair.split("::")))):
+            raise KeyError(pair)
+        return self[turned]
+
+    def __contains__(self, pair: object) -> bool:
+        return self.get(str(pair)) is not None
+
+    def get(self, pair: str, default: Any = None) -> Any:
+        try:
+            return self[pair]
+        except KeyError:
+            return default
+
+
+@dataclass(frozen=True)
+class Simulator:
+    folder: Path
+
+    def __call__(
+        self, script: str | Path, *files: str | Path, runs: int = 100, **flags: Unpack[Flags]
+    ) -> dict[str, Any]:
+        """One of the `variants` of `nbot simulate --json`. A failed /expect fails the test."""
+        __tracebackhide__ = True
+        options = _workspace(self.folder, files, flags).options
+        if not 1 <= runs <= limits.RUNS:
+            pytest.fail(f"runs is from 1 to {limits.RUNS}, not {runs!r}.")
+        plan = Plan(runs, [options.strategy] if options.strategy else ())
+        try:
+            work = rehearse(list(_entries(self.folder, script)), options, plan, [])
+            with ThreadPoolExecutor(1) as thread:
+                _, (summary,) = thread.submit(asyncio.run, work).result()
+            problem = next((run.first_failure for run in summary.runs if run.first_failure), None)
+        except NbotError as error:
+            problem = error.phrase
+        if problem:
+            pytest.fail(problem.render(options.language), pytrace=False)
+        return variant_object(summary, options.language)
+
+
 @dataclass(frozen=True)
 class Player:
     folder: Path
@@ -61,7 +106,9 @@ class Player:
                 messages = [
                     message_object(m, story.state, language) async for m in story.messages()
                 ]
-                return Played(messages, await state_object(story), "\n".join(lines))
+                state = await state_object(story)
+                state["relations"] = _Pairs(state["relations"])
+                return Played(messages, state, "\n".join(lines))
 
         with ThreadPoolExecutor(1) as thread:  # So that it also works inside an async test.
             return thread.submit(asyncio.run, play()).result()
@@ -143,17 +190,19 @@ async def _played(
             yield workspace
 
 
+def _entries(folder: Path, script: str | Path) -> Iterable[Entry]:
+    if isinstance(script, Path) or re.fullmatch(r"\S+\.txt", script):
+        with touching(script):
+            name, text = str(script), read_text(folder / script)
+    else:
+        name, text = "script", dedent(script).removeprefix("\n")
+    return entries_of(io.StringIO(text, newline=None), name)
+
+
 async def _play(workspace: Workspace, folder: Path, script: str | Path) -> list[str]:
     problems = []
     try:
-        if isinstance(script, Path) or re.fullmatch(r"\S+\.txt", script):
-            with touching(script):
-                name, text = str(script), read_text(folder / script)
-        else:
-            name, text = "script", dedent(script).removeprefix("\n")
-        async for event in workspace.play_script(
-            entries_of(io.StringIO(text, newline=None), name), folder
-        ):
+        async for event in workspace.play_script(_entries(folder, script), folder):
             if isinstance(event, Failure):
                 problems.append(event.phrase.render(workspace.language))
     except NbotError as error:

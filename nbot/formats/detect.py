@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from nbot.formats import containers, loose, sillytavern
 from nbot.formats.cards import Card, card_from, is_card
+from nbot.formats.drafts import draft_from
 from nbot.formats.lorebooks import ignored_in, is_lorebook, lorebook_from
 from nbot.group.manager import groups_in
 from nbot.inputs import in_use, limits
@@ -17,14 +18,23 @@ from nbot.inputs.files import (
     parse_json,
     parse_toml,
     read_bytes,
+    read_text,
     touching,
 )
 from nbot.language.errors import InputError, refuse
 from nbot.storage.header import SQLITE_MAGIC
 from nbot.storage.new_file import SUFFIX
 
-Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save", "personas"]
+Kind = Literal["card", "lorebook", "chat", "group", "groups", "scene", "save", "personas", "draft"]
 INPUT_SUFFIXES = frozenset((SUFFIX, ".toml", ".png", ".charx", ".json", ".yaml", ".yml"))
+DRAFT_SUFFIXES = (".fountain", ".spmd", ".txt", ".md")
+_NOT_OURS = (
+    "file.screenplay",
+    "file.unknown_kind",
+    "file.bad_yaml",
+    "file.bad_json",
+    "file.bad_toml",
+)
 _CHAT_KEYS = re.compile(rb'"(?:mes|chat_metadata|user_name|is_user)"')
 _TOML_START = re.compile(r"(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*(?:\[\[?\s*[a-zA-Z_]|[\w.-]+\s*=)")
 _SCREENPLAY = re.compile(r"^(?:(?:INT|EXT)[./ ]|FADE IN:|Title:)", re.MULTILINE)
@@ -71,6 +81,24 @@ def read_document(path: Path) -> Document:
         if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
             raise refuse("file.other_picture")
         return _from_text(path, decode(data))
+
+
+def read_pages(path: Path) -> Document:
+    """A file that should hold a story's lines. Text that is nothing else is read as a draft."""
+    if path.suffix.lower() not in DRAFT_SUFFIXES:
+        try:
+            return read_document(path)
+        except InputError as error:
+            problem = error.phrase.values.get("problem")
+            if (
+                path.suffix.lower() in INPUT_SUFFIXES
+                or getattr(problem, "key", "") not in _NOT_OURS
+            ):
+                raise
+    with touching(path):
+        text = read_text(path)
+        is_chat = text.lstrip().startswith("{")
+        return _from_text(path, text) if is_chat else Document(path, "draft", draft_from(text))
 
 
 def check_replaceable(path: Path, own_suffix: str) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from nbot.drama.reachable import unreachable_beats
-from nbot.formats.detect import read_document
+from nbot.formats.detect import read_document, read_pages
 from nbot.formats.scenes import scene_from
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import one_line
@@ -13,7 +13,7 @@ from nbot.story.story import Story
 
 
 async def inspect(path: Path) -> dict[str, Any]:
-    document = read_document(path)
+    document = (read_pages if path.suffix.lower() == ".fountain" else read_document)(path)
     content = document.content
     facts: dict[str, Any] = {}
     ignored = list(document.ignored)
@@ -29,6 +29,8 @@ async def inspect(path: Path) -> dict[str, Any]:
             }
         case "lorebook":
             facts = {"lorebook_entries": len(content)}
+        case "draft":
+            facts = {"name": content.title, "cast": content.names}
         case "personas":
             facts = {"cast": [persona.name for persona in content]}
         case "chat":

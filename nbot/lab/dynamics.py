@@ -1,12 +1,15 @@
 """Who speaks, who is starved, who answers whom and how relations move, in one story."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from zlib import crc32
 
 from nbot.lab.happenings import Happenings
+from nbot.lab.quotes import Quote, quote_of
 from nbot.language.phrases import Phrase
 from nbot.story import slots
+from nbot.story.nodes import Message, Node
 from nbot.story.slots import split_slot
 from nbot.story.story import Story
 
@@ -28,8 +31,9 @@ class Dynamics:
     """Each level that is ever above zero, at each of `turns`."""
     fingerprints: dict[int, int] = field(default_factory=dict)
     """A checksum of what was said at each turn."""
-    offsets: dict[tuple[str, str, str], float] = field(default_factory=dict)
-    """The one-sided feelings at the end."""
+    speakers: list[str] = field(default_factory=list)
+    quotes: dict[tuple[str, ...], list[Quote]] = field(default_factory=dict)
+    """The lines at which each thing first happened."""
     happenings: Happenings = field(default_factory=Happenings)
     first_failure: Phrase | None = None
 
@@ -48,18 +52,24 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
     )
     silence = dict.fromkeys(state.cast, 0)
     moves: dict[str, list[tuple[int, float]]] = {}
+    latest: list[Message] = []
     async for node in story.walk(first_depth):
         found.happenings.note(node, state)
         for key, old, new, _ in node.changes:
             if slots.RELATION.covers(key):
                 moves.setdefault(key, [(-1, old or 0.0)]).append((node.turn, new or 0.0))
-        if not (message := node.message) or not node.turn:
+        latest = [*latest[-1:], node.message] if node.message else latest
+        for happening in _worth_quoting(node):
+            if happening not in found.quotes:
+                found.quotes[happening] = list(map(quote_of, latest))
+        if not (message := node.message):
             continue
         said = f"{message.speaker}:{message.text}".encode()
         found.fingerprints[node.turn] = crc32(said, found.fingerprints.get(node.turn, 0))
         if message.role != "character" or message.speaker not in silence:
             continue
         found.lines[message.speaker] += 1
+        found.speakers.append(message.speaker)
         if message.listener:
             found.answers[message.speaker, message.listener] += 1
         if why := message.why:
@@ -75,10 +85,20 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
         levels = _sampled(moves.get(key) or [(-1, state.values[key])], found.turns)
         if any(levels) and a in found.names and b in found.names:
             found.relations[a, b, dimension] = levels
-    for key in sorted(key for key in state.values if slots.FEELING.covers(key)):
-        if state.values[key] and {*(cell := split_slot(key))[:2]} <= found.names.keys():
-            found.offsets[cell] = state.values[key]
     return found
+
+
+def _worth_quoting(node: Node) -> Iterator[tuple[str, ...]]:
+    if node.message and node.message.role == "character":
+        yield ("line", node.message.speaker)
+    for key, old, new, _ in node.changes:
+        if slots.RELATION.covers(key):
+            if node.message and not key.startswith("relation/familiarity"):
+                yield (*split_slot(key), "up" if (new or 0) > (old or 0) else "down")
+        elif slots.LEARNED.covers(key):
+            yield ("fact", key.partition("::")[2])
+        elif slots.REACHED.covers(key) or slots.WON.covers(key):
+            yield ("beat" if slots.REACHED.covers(key) else "want", slots.member_of(key))
 
 
 def _sampled(moves: list[tuple[int, float]], turns: list[int]) -> list[float]:

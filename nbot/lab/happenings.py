@@ -34,6 +34,7 @@ class Happenings:
     """The turn of each character's line, and how tense it was."""
     labels: dict[tuple[str, str], str] = field(default_factory=dict)
     self_firing: frozenset[str] = frozenset()
+    endings: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, state: StoryState) -> "Happenings":
@@ -47,6 +48,7 @@ class Happenings:
             dict.fromkeys(state.wants),
             labels=labels,
             self_firing=frozenset(node.id for node in state.plot if node.when),
+            endings=frozenset(node.id for node in state.plot if node.level == "ending"),
         )
 
     def note(self, node: Node, state: StoryState) -> None:

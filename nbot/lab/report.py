@@ -1,139 +1,138 @@
-"""A rehearsal as one offline HTML page, with charts drawn by pygal."""
+"""A rehearsal or an analysis as one offline HTML page: the findings that matter, then pictures."""
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import combinations
 from pathlib import Path
-from typing import Any
-
-import pygal
-from pygal.style import Style
 
 from nbot.formats.exports.html import page_start
-from nbot.lab.findings import findings_of
-from nbot.lab.summary import Cell, Spread, Summary
+from nbot.group.models import DIMENSIONS
+from nbot.lab import charts, drawings
+from nbot.lab.analysis import Analysis
+from nbot.lab.drawings import BLUE, GREY, MOST_PEOPLE, RED, Tie
+from nbot.lab.findings import NOTABLE_DRIFT, weighed_findings
+from nbot.lab.quotes import Finding
+from nbot.lab.summary import Summary
 from nbot.lab.tables import Table, tables
-from nbot.language.names import short_name
-from nbot.language.phrases import Language, Phrase, words
+from nbot.lab.verdicts import findings_in, tables_of
+from nbot.language.names import USER, short_name
+from nbot.language.phrases import Language, Phrase, say, words
 
-CHARTED_RELATIONS = 4
-_BLUE, _PALE, _GREY = "#2b6cb0", "#8fb6e0", "#b5b0a8"
+LEADING, CHARTED_RELATIONS, ROUTES_A_FACT, MOST_ROUTES = 5, 2, 2, 16
+Picture = tuple[str, str]
+"""What it shows, and its SVG."""
 
 
 def report_page(
     title: str, summaries: Sequence[Summary], notes: Sequence[Phrase], language: Language
 ) -> str:
-    css = Path(__file__).with_name("report.css").read_text("utf-8")
-    parts = [page_start(words(language, "lab.report", title=title), language, css)]
-    parts += [f'<p class="note">{escape(note.render(language))}</p>' for note in notes]
-    for summary in summaries:
-        findings = "".join(
-            f"<li>{escape(each.render(language))}</li>" for each in findings_of(summary)
+    parts = []
+    for summary in sorted(
+        summaries, key=lambda each: not each.baseline
+    ):  # What changed is the news.
+        parts.append(f"<h2>{escape(summary.title().render(language))}</h2>")
+        pictures = _rehearsals_pictures(summary, language)
+        parts += _section(weighed_findings(summary), pictures, tables(summary, language), language)
+    return _page(words(language, "lab.report", title=title), parts, notes, language)
+
+
+def analysis_page(analysis: Analysis, language: Language) -> str:
+    whole = analysis.whole
+    ranked = sorted(analysis.people, key=lambda who: -whole.lines[who])[:MOST_PEOPLE]
+    names = {who: short_name(analysis.names[who]) for who in ranked}
+    ties, most = [], max(whole.answers.values(), default=1)
+    for a, b in combinations(names, 2):
+        lines, warm, hostile = (
+            each[a, b] + each[b, a] for each in (whole.answers, whole.warm, whole.hostile)
         )
-        parts.append(f"<h2>{escape(summary.title().render(language))}</h2><ul>{findings}</ul>")
-        parts.append(f'<div class="charts">{"".join(_charts(summary, language))}</div>')
-        parts += map(_table, tables(summary, language))
-    return "\n".join([*parts, "</body>\n</html>\n"])
+        is_clear = abs(warm - hostile) >= max(2, lines / 20)
+        colour = GREY if not is_clear else BLUE if warm > hostile else RED
+        ties += [Tie(a, b, lines / (2 * most), colour)] if lines else []
+    when, who_to = words(language, "lab.who_when"), words(language, "lab.map_of_lines")
+    pictures = [
+        (when, drawings.timeline(when, names, analysis.speakers)),
+        (who_to, drawings.relation_map(who_to, names, ties)),
+    ]
+    parts = _section(findings_in(analysis), pictures, tables_of(analysis, language), language)
+    return _page(
+        words(language, "draft.title", title=analysis.title), parts, [say("draft.note")], language
+    )
 
 
-def _charts(summary: Summary, language: Language) -> Iterator[str]:
-    """A what-if is drawn beside the runs without it."""
+def _page(title: str, parts: Iterable[str], notes: Sequence[Phrase], language: Language) -> str:
+    css = Path(__file__).with_name("report.css").read_text("utf-8")
+    closing = (f'<p class="note">{escape(note.render(language))}</p>' for note in notes)
+    return "\n".join([page_start(title, language, css), *parts, *closing, "</body>\n</html>\n"])
+
+
+def _section(
+    findings: Sequence[Finding],
+    pictures: Iterable[Picture],
+    found: Sequence[Table],
+    language: Language,
+) -> Iterator[str]:
+    leading = sorted((each for each in findings if each.weight), key=lambda each: -each.weight)
+    yield f"<ol>{''.join(_finding(each, language) for each in leading[:LEADING])}</ol>"
+    yield f'<div class="charts">{"".join(_image(*each) for each in pictures)}</div>'
+    yield f"<details><summary>{escape(words(language, 'lab.all_figures'))}</summary><ul>"
+    yield from (f"<li>{escape(each.phrase.render(language))}</li>" for each in findings)
+    yield f"</ul>{''.join(map(_table, found))}</details>"
+
+
+def _finding(finding: Finding, language: Language) -> str:
+    lines = "".join(f"<p><b>{escape(name)}</b> {escape(text)}</p>" for name, text in finding.quotes)
+    quoted = f"<blockquote>{lines}</blockquote>" if lines else ""
+    has_seed = finding.seed is not None and (lines or "seed" not in finding.phrase.values)
+    seed = f"<small>{escape(words(language, 'lab.from_seed', seed=finding.seed))}</small>"
+    headline = f'<p class="finding">{escape(finding.phrase.render(language))}</p>'
+    return f"<li>{headline}{quoted}{seed if has_seed else ''}</li>"
+
+
+def _rehearsals_pictures(summary: Summary, language: Language) -> Iterator[Picture]:
+    def label(key: str) -> str:
+        return words(language, f"lab.{key}", seed=summary.seeds[0])
+
     compared = {"": summary}
     if summary.baseline:
-        as_written, what_if = (words(language, f"lab.{key}") for key in ("as_written", "what_if"))
-        compared = {as_written: summary.baseline, what_if: summary}
-    names = {who: short_name(summary.names[who]) for who in summary.share}
-    shares = {label: each.share for label, each in compared.items()}
-    silences = {label: each.silence for label, each in compared.items()}
-    yield _bars(words(language, "lab.share_chart"), names, shares, 100)
-    yield _bars(words(language, "lab.silence"), names, silences, 1)
-    yield _tension(compared, language)
+        compared = {label("before"): summary.baseline, label("after"): summary}
+    ranked = sorted(summary.share, key=lambda who: -summary.share[who].mean)[:MOST_PEOPLE]
+    names = {who: short_name(summary.names[who]) for who in summary.share if who in ranked}
+    title = label("who_when_seed")
+    yield title, drawings.timeline(title, names, summary.runs[0].speakers)
+    yield label("share_chart"), charts.shares(compared, names, language)
+    yield label("tension"), charts.tension(compared, language)
+    yield label("map"), drawings.relation_map(label("map"), names, _ties(summary))
+    routes = [
+        (fact, [short_name(summary.name_of(who)) for who in route.path], route.share)
+        for fact in summary.outcomes.facts
+        for route in [r for r in summary.outcomes.routes(fact) if r.path[-1] != USER][
+            :ROUTES_A_FACT
+        ]
+    ]
+    if routes:
+        yield label("routes"), drawings.routes(label("routes"), routes[:MOST_ROUTES])
     for cell in summary.drifts()[:CHARTED_RELATIONS]:
-        yield _path(summary, cell, language)
+        path = summary.relations[cell]
+        if cell[2] != "familiarity" and abs(path[-1].mean - path[0].mean) >= NOTABLE_DRIFT / 2:
+            yield summary.pair(cell), charts.drift(summary, cell, language)
 
 
-def _bars(
-    title: str, names: Mapping[str, str], series: Mapping[str, Mapping[str, Spread]], scale: int
-) -> str:
-    colours = (_GREY, _PALE)[-len(series) :]
-    chart = _chart(pygal.Bar, title, colours, x_label_rotation=30 if len(names) > 5 else 0)
-    highest = max((s.high for figures in series.values() for s in figures.values()), default=0)
-    chart.range, chart.show_legend = (0, max(1, 1.05 * scale * highest)), len(series) > 1
-    chart.x_labels = list(names.values())
-    for label, figures in series.items():
-        bars = (figures.get(who, Spread(0, 0, 0)) for who in names)
-        chart.add(
-            label,
-            [
-                {"value": scale * mean, "ci": {"low": scale * low, "high": scale * high}}
-                for mean, low, high in bars
-            ],
-        )
-    return _image(chart, title)
+def _ties(summary: Summary) -> list[Tie]:
+    weights = dict(zip(DIMENSIONS, (0, 0.5, 0.5, -1), strict=True))
+    closeness: dict[tuple[str, str], float] = {}
+    for (a, b, dimension), path in summary.relations.items():
+        closeness[a, b] = closeness.get((a, b), 0) + weights[dimension] * path[-1].mean / 100
+    return [
+        Tie(a, b, abs(level), BLUE if level > 0 else RED)
+        for (a, b), level in closeness.items()
+        if abs(level) >= 0.03
+    ]
 
 
-def _tension(compared: Mapping[str, Summary], language: Language) -> str:
-    title = words(language, "lab.tension")
-    chart = _chart(pygal.XY, title, (_GREY, _BLUE)[-len(compared) :], show_dots=False, range=(0, 1))
-    chart.x_title, chart.show_legend = words(language, "lab.turn"), len(compared) > 1
-    for label, summary in compared.items():
-        chart.add(
-            label,
-            list(zip(summary.turns, summary.outcomes.tension(summary.turns), strict=True))[1:],
-        )
-    return _image(chart, title)
-
-
-def _path(summary: Summary, cell: Cell, language: Language) -> str:
-    title = f"{summary.pair(cell)}: {words(language, f'relation.{cell[2]}')}"
-    chart = _chart(pygal.XY, title, (_BLUE, _PALE, _GREY), show_dots=False)
-    chart.x_title = words(language, "lab.turn")
-    means, lows, highs = (
-        list(zip(summary.turns, levels, strict=False))
-        for levels in zip(*summary.relations[cell], strict=True)
-    )
-    lines = {"mean": means, "spread": [*lows, *reversed(highs)]}
-    if (before := summary.baseline) and cell in before.relations:
-        levels = (each.mean for each in before.relations[cell])
-        lines["as_written"] = list(zip(before.turns, levels, strict=False))
-    for key, points in lines.items():
-        chart.add(words(language, f"lab.{key}"), points)
-    return _image(chart, title)
-
-
-def _chart(kind: Any, title: str, colours: tuple[str, ...], **options: Any) -> Any:
-    style = Style(
-        background="white",
-        plot_background="white",
-        colors=colours,
-        opacity=1,
-        stroke_opacity=1,
-        stroke_width=2.5,
-        guide_stroke_color="#ddd",
-        major_guide_stroke_color="#ddd",
-        ci_colors=("#222",),
-        font_family="sans-serif",
-        title_font_size=16,
-        label_font_size=12,
-        major_label_font_size=12,
-    )
-    return kind(
-        title=title,
-        style=style,
-        width=520,
-        height=300,
-        legend_at_bottom=True,
-        truncate_legend=-1,
-        js=[],
-        max_scale=6,
-        **options,
-    )
-
-
-def _image(chart: Any, title: str) -> str:
-    chart.legend_at_bottom_columns = len(chart.raw_series)
+def _image(title: str, svg: str) -> str:
     # As an image, an SVG can run nothing, whatever the characters are called.
-    encoded = base64.b64encode(chart.render()).decode()
+    encoded = base64.b64encode(svg.encode()).decode()
     return f'<img alt="{escape(title)}" src="data:image/svg+xml;base64,{encoded}">'
 
 

@@ -49,7 +49,9 @@ class Summary:
     seeds: Sequence[int]
     runs: list[Dynamics]
     baseline: "Summary | None" = None
-    """For a what-if, the same seeds without it."""
+    """For a what-if, the same seeds without it; for a second draft, the first."""
+    draft: str = ""
+    """Under `--against`, its file's name."""
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -69,19 +71,13 @@ class Summary:
     def silence(self) -> dict[str, Spread]:
         return {who: Spread.of(run.longest_silence[who] for run in self.runs) for who in self.share}
 
-    @cached_property
-    def answers(self) -> dict[str, dict[str, Spread]]:
-        """Of each character's lines, the share that answers each of the others."""
-        return {
-            who: {
-                other: Spread.of(
-                    run.answers[who, other] / max(1, run.lines[who]) for run in self.runs
-                )
-                for other in self.names
-                if other != who
-            }
-            for who in self.share
-        }
+    def answering(self, who: str, other: str) -> Spread:
+        """Of one character's lines, the share that answers the other."""
+        return Spread.of(run.answers[who, other] / max(1, run.lines[who]) for run in self.runs)
+
+    def name_of(self, who: str) -> str:
+        """They may be only in the draft that this is compared with."""
+        return self.names.get(who) or (self.baseline.name_of(who) if self.baseline else who)
 
     @cached_property
     def turns(self) -> list[int]:
@@ -107,14 +103,14 @@ class Summary:
         return sorted(noticeable, key=lambda cell: (cell[2] == "familiarity", -moved[cell]))
 
     def pair(self, cell: Sequence[str]) -> str:
-        return f"{self.names[cell[0]]} ↔ {self.names[cell[1]]}"
+        return f"{self.name_of(cell[0])} ↔ {self.name_of(cell[1])}"
 
     def title(self) -> Phrase:
         strategy = say(f"rule.{self.variant.strategy}")
         key = "lab.variant_what_if" if self.variant.what_if else "lab.variant"
-        return say(
-            key, strategy=strategy, runs=len(self.runs), change="; ".join(self.variant.what_if)
-        )
+        key = "lab.variant_draft" if self.draft else key
+        change = self.draft or "; ".join(self.variant.what_if)
+        return say(key, strategy=strategy, runs=len(self.runs), change=change)
 
     @cached_property
     def divergence(self) -> dict[int, int | None]:
@@ -179,7 +175,8 @@ class Summary:
             "share_spread": {who: spread[1:] for who, spread in self.share.items()},
             "longest_silence_spread": {who: spread[1:] for who, spread in self.silence.items()},
             "answers": {
-                w: {o: s._asdict() for o, s in row.items()} for w, row in self.answers.items()
+                w: {o: self.answering(w, o)._asdict() for o in self.names if o != w}
+                for w in self.share
             },
             "turns": self.turns,
             "relations": [
@@ -189,6 +186,8 @@ class Summary:
             "failed_runs": sum(bool(run.first_failure) for run in self.runs),
             **self.outcomes.to_json(self.turns),
         }
+        if self.draft:
+            data["draft"] = self.draft
         if self.baseline:
             data["first_divergence"] = self.divergence
             data["differences"] = [difference._asdict() for difference in self.differences]
@@ -208,6 +207,8 @@ async def summaries_of(
     runs: dict[Variant, list[Dynamics]] = {variant: [] for variant in variants}
     done = 0
     async for dynamics in rehearsal.runs(jobs, workers):
+        if runs[jobs[done][0]]:
+            dynamics.speakers = []  # Only the first run's are drawn.
         runs[jobs[done][0]].append(dynamics)
         progress(done := done + 1, len(jobs))
     summaries: list[Summary] = []

@@ -1,7 +1,9 @@
 """A summary's tables as rows of text, for the terminal, the app and the report."""
 
+from collections import Counter
 from typing import NamedTuple
 
+from nbot.inputs import limits
 from nbot.lab.summary import Spread, Summary
 from nbot.language.names import short_name
 from nbot.language.phrases import Language, words
@@ -18,31 +20,42 @@ class Table(NamedTuple):
     rows: list[list[str]]
 
 
-def tables(summary: Summary, language: Language) -> list[Table]:
+def tables(summary: Summary, language: Language, most_rows: int = limits.CAST) -> list[Table]:
+    """Of a cast too large for `most_rows`, those who speak most and those who speak least."""
+
     def label(key: str) -> str:
         return words(language, f"lab.{key}")
 
-    names = summary.names
+    names, ranked = summary.names, sorted(summary.share, key=lambda who: -summary.share[who].mean)
+    left_out = set(ranked[most_rows // 2 : -most_rows // 2]) if ranked[most_rows:] else set()
+    people = [who for who in summary.share if who not in left_out]
     speaking = [
         [
             names[who],
-            _figure(share, "{:.0%}"),
-            _bar(share.mean),
+            _figure(summary.share[who], "{:.0%}"),
+            bar(summary.share[who].mean),
             _figure(summary.silence[who], "{:.0f}"),
         ]
-        for who, share in summary.share.items()
+        for who in people
     ]
+    speaking += (
+        [[words(language, "lab.and_more", count=len(left_out)), "", "", ""]] if left_out else []
+    )
     found = [
         Table(
             label("speaking"), [label("character"), label("share"), "", label("silence")], speaking
         )
     ]
     # A large cast shows those who are answered most.
-    totals = {o: sum(row[o].mean for row in summary.answers.values() if o in row) for o in names}
-    heard = [o for o in names if o in sorted(totals, key=lambda o: -totals[o])[:WIDEST_ANSWERS]]
+    totals = Counter(other for run in summary.runs for _, other in run.answers.elements())
+    most_answered = sorted(names, key=lambda other: -totals[other])[:WIDEST_ANSWERS]
+    heard = [other for other in names if other in most_answered]
     answering = [
-        [short_name(names[who]), *(_figure(row[o], "{:.0%}") if o in row else "·" for o in heard)]
-        for who, row in summary.answers.items()
+        [
+            short_name(names[who]),
+            *("·" if o == who else _figure(summary.answering(who, o), "{:.0%}") for o in heard),
+        ]
+        for who in people
     ]
     found.append(Table(label("answers"), ["", *(short_name(names[o]) for o in heard)], answering))
     drifting = [
@@ -82,10 +95,10 @@ def _figure(spread: Spread, pattern: str) -> str:
     return mean if low == high else f"{mean} ({low.rstrip('%')}–{high.rstrip('%')})"
 
 
-def _bar(share: float) -> str:
+def bar(share: float) -> str:
     return "█" * round(share * 20)
 
 
 def _sparkline(levels: list[float]) -> str:
-    low, span = min(levels), max(max(levels) - min(levels), 2)
-    return "".join(_BARS[round((level - low) / span * (len(_BARS) - 1))] for level in levels)
+    """On the whole scale of 0 to 100, so that a small change looks small."""
+    return "".join(_BARS[round(level / 100 * (len(_BARS) - 1))] for level in levels)

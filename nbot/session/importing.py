@@ -1,4 +1,4 @@
-"""Making a story from a SillyTavern chat."""
+"""Making a story from a SillyTavern chat or a draft."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -10,8 +10,10 @@ from nbot.cast.macros import with_names
 from nbot.formats import loose
 from nbot.formats.assembly import read_all
 from nbot.formats.casting import Casting
-from nbot.formats.detect import read_document
+from nbot.formats.detect import Document
+from nbot.formats.drafts import Draft
 from nbot.formats.sillytavern import Chat, Row, parse_date
+from nbot.formats.staged_drafts import scene_of_draft, unread_notices
 from nbot.inputs.validation import validated
 from nbot.language.clock import DAY, parse_time
 from nbot.language.errors import located, refuse
@@ -19,6 +21,7 @@ from nbot.language.phrases import Phrase, say
 from nbot.language.story_language import guess_tag
 from nbot.language.text import fold
 from nbot.review.time_context import continuity_level
+from nbot.session.drafts import story_of_draft, window_moved
 from nbot.session.lines import role_of, turn_start
 from nbot.session.new_story import add_versions, with_root
 from nbot.session.startup import Options, known_strategy
@@ -29,7 +32,7 @@ from nbot.story.scene import DEFAULT_STRATEGY, Scene
 from nbot.story.slots import Clock
 from nbot.story.story import Story
 
-WINDOW_MESSAGES = 50
+_ROW_KINDS = {"speech": "character", "action": "narrator", "heading": "scenes", "unread": "unread"}
 
 
 @dataclass
@@ -41,10 +44,30 @@ class Imported:
     undated: int = 0
 
 
-async def import_chat(
-    path: Path, options: Options, notices: list[Phrase], progress: Callable[[int, int], None]
+async def import_file(
+    document: Document,
+    options: Options,
+    notices: list[Phrase],
+    progress: Callable[[int, int], None],
 ) -> Imported:
-    document = read_document(path)
+    if not isinstance(draft := document.content, Draft):
+        return await _import_chat(document, options, notices, progress)
+    with located(document.path):
+        scene = scene_of_draft(draft, document.path.stem)
+    notices += unread_notices(draft)
+    scene = scene.model_copy(update={"user": options.settings.user})
+    result = Imported(await story_of_draft(draft, scene, options, progress))
+    result.rows.update(_ROW_KINDS[each.kind] for each in draft.passages)
+    return result
+
+
+async def _import_chat(
+    document: Document,
+    options: Options,
+    notices: list[Phrase],
+    progress: Callable[[int, int], None],
+) -> Imported:
+    path = document.path
     given = list(read_all([Path(name) for name in options.files], notices))
     with located(path):
         if not isinstance(chat := document.content, Chat):
@@ -129,6 +152,5 @@ async def _add_row(story: Story, store: InMemoryStore, row: Row, speaker: str, t
     ]
     new_turn = row.kind == "user"
     changes = turn_start(state, time) if new_turn else []
-    if head.number - state[slots.LEFT_PROMPT_UP_TO] >= 2 * WINDOW_MESSAGES:
-        changes.append(state.change(slots.LEFT_PROMPT_UP_TO, head.number - WINDOW_MESSAGES))
+    changes += window_moved(story)
     await add_versions(story, store, versions, row.chosen, time, changes=changes, new_turn=new_turn)

@@ -5,14 +5,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from nbot.formats.assembly import resolve
-from nbot.formats.detect import check_replaceable
+from nbot.formats.detect import check_replaceable, read_pages
 from nbot.formats.exports.jsonl import as_json
 from nbot.formats.inspection import fact_phrases
 from nbot.formats.inspection import inspect as facts_about
 from nbot.inputs.files import replacing
 from nbot.lab import exporting
 from nbot.language.phrases import Phrase, say, words
-from nbot.session.importing import Imported, import_chat
+from nbot.session.importing import Imported, import_file
 from nbot.storage.new_file import check_free
 from nbot.storage.save_file import open_save, write_save
 from nbot.story import slots
@@ -23,6 +23,7 @@ from nbot_tui.cli.output import Status, progress_bar, show, tell
 from nbot_tui.workspace import remember_last
 
 _ROW_KINDS = ("user", "character", "narrator", "hidden", "comment", "system")
+_DRAFT_KINDS = ("scenes", "unread")
 
 
 def export(arguments: Namespace) -> int:
@@ -61,9 +62,11 @@ def import_(arguments: Namespace) -> int:
     notices: list[Phrase] = []
     check_free(arguments.save)
 
+    document = read_pages(arguments.chat)
+
     async def convert() -> Imported:
         with progress_bar(words(language, "cli.importing")) as progress, blocking():
-            result = await import_chat(arguments.chat, options_from(arguments), notices, progress)
+            result = await import_file(document, options_from(arguments), notices, progress)
             write_save(arguments.save, result.store)
         return result
 
@@ -74,13 +77,14 @@ def import_(arguments: Namespace) -> int:
         notices.append(say("cli.undated", count=result.undated))
     for notice in notices:
         tell(notice, language)
-    rows = {kind: result.rows[kind] for kind in _ROW_KINDS}
+    is_draft = document.kind == "draft"
+    rows = {kind: result.rows[kind] for kind in _ROW_KINDS + (_DRAFT_KINDS if is_draft else ())}
     if arguments.json:
         members = {"cast": list(state.cast), "muted": state[slots.MUTED]}
         show(as_json({"rows": rows, "alternatives": result.alternatives, **members}))
         return Status.OK
     summary = say(
-        "cli.imported",
+        "draft.imported" if is_draft else "cli.imported",
         total=result.rows.total(),
         alternatives=result.alternatives,
         count=len(state.cast),

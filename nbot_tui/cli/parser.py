@@ -36,12 +36,14 @@ _COMMANDS = {
     "export": ("files:export", "source", "--format", "--output"),
     "inspect": ("files:inspect", "file", "--json"),
     "import": ("files:import_", "chat", "files", *_STORY[:-1], "--json"),
+    "analyse": ("analyse:analyse", "file", "--json", "--report"),
     "simulate": (
         "simulate:simulate",
         "script",
         "files",
         "--runs",
         "--what-if",
+        "--against",
         "--report",
         "--json",
         "--workers",
@@ -56,6 +58,7 @@ _COMMANDS = {
 _OWN_HELP = {
     ("models", "action"): "models_action",
     ("models", "name"): "models_name",
+    ("analyse", "file"): "analyse_file",
     ("library", "files"): "library_files",
     ("import", "files"): "import_files",
     ("simulate", "--save"): "save_run",
@@ -91,6 +94,7 @@ def _parse(argv: list[str], language: Language) -> Namespace:
     if argv[:1] == ["--lang"] and len(argv) > 2 and argv[2] in (*commands, "-h", "--help"):
         return _parse([*argv[2:], *argv[:2]], language)
     name, *rest = argv if argv and not argv[0].startswith("-") else ["play", *argv]
+    name = "analyse" if name == "analyze" else name
     if name not in commands:
         raise unknown("noun.command", name, commands)
     command = commands[name]
@@ -178,6 +182,7 @@ def _options(command: str, name: str) -> dict[str, Any]:
         "--output": {"type": Path, "metavar": "OUT"},
         "--runs": {"type": _count, "default": 100, "metavar": "N"},
         "--workers": {"type": _count, "metavar": "N"},
+        "--against": {"metavar": "FILE"},
         "--what-if": {"action": "append", "metavar": "COMMAND"},
         "--report": {"type": Path, "metavar": "OUT.html"},
         "--lang": {"type": str.lower, "choices": LANGUAGES},

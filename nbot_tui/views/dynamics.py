@@ -24,6 +24,7 @@ from nbot_tui.summaries import summary_view
 
 MEASURED_NODES = 5000
 MOST = 500
+PEOPLE_SHOWN = 10
 
 
 class DynamicsDialog(Dialog):
@@ -62,7 +63,7 @@ class DynamicsDialog(Dialog):
         for title, summary in sections:
             parts += [
                 Text(self.presenter.words(title), f"bold {palette.accent}"),
-                summary_view(summary, self.host.workspace.language, palette.accent),
+                summary_view(summary, self.host.workspace.language, palette.accent, PEOPLE_SHOWN),
             ]
         self._view.update(
             Group(*parts, *(Text(self.presenter.words(note), palette.muted) for note in notes))

@@ -2,18 +2,15 @@
 
 from typing import ClassVar
 
-from rich.cells import cell_len
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from nbot.group.models import DIMENSIONS
 from nbot.inputs.validation import validated
 from nbot.language.errors import located
-from nbot.language.names import USER
 from nbot.language.phrases import say
 from nbot.session.spoilers import hides_effects
 from nbot.story import slots
@@ -22,16 +19,16 @@ from nbot.story.slots import feeling_slot, relation_slot, split_slot
 from nbot_tui.frame.dialog import Dialog
 from nbot_tui.frame.form import Field, Form, Values
 from nbot_tui.frame.host import quoted
-from nbot_tui.frame.presenter import brief_name, fitted, plain, stacked
-from nbot_tui.story.panels import arrow
+from nbot_tui.frame.presenter import brief_name, plain, stacked
+from nbot_tui.story.panels import rounded
+from nbot_tui.views.matrix import FULL_CELL, NAME_WIDTH, Matrix
 
 HISTORY = 50
-NAME_WIDTH = 10
-FULL_CELL, SINGLE_CELL = 14, 6
+FEELINGS_SHOWN = 3
 
 
 class RelationsDialog(Dialog):
-    AUTO_FOCUS = "DataTable"
+    AUTO_FOCUS = "Matrix"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "edit", "key.edit", priority=True),
         Binding("d", "next_view", "key.dimension"),
@@ -39,12 +36,12 @@ class RelationsDialog(Dialog):
     heading = "key.relations"
 
     def body(self) -> ComposeResult:
-        self._people = [*self.state.cast, USER]
-        fits = NAME_WIDTH + len(self._people) * (FULL_CELL + 2) < min(self.app.size.width - 4, 112)
+        self._matrix = Matrix(self._show_history)
+        count, (width, height) = len(self._matrix.people), self.app.size
+        fits = NAME_WIDTH + count * FULL_CELL < width - 10 and count * len(DIMENSIONS) < height - 12
         self._view = len(DIMENSIONS) if fits else DIMENSIONS.index("trust")
         self._caption, self._history = Static(classes="caption"), Static()
-        self._table = DataTable[Text](fixed_columns=1, cursor_foreground_priority="renderable")
-        yield from (self._caption, self._table, VerticalScroll(self._history, id="detail"))
+        yield from (self._caption, self._matrix, VerticalScroll(self._history, id="detail"))
 
     @property
     def _dimensions(self) -> tuple[str, ...]:
@@ -52,55 +49,32 @@ class RelationsDialog(Dialog):
 
     @property
     def _pair(self) -> tuple[str, str] | None:
-        row, column = self._table.cursor_coordinate
-        return (
-            (self._people[row], self._people[column - 1]) if column and row != column - 1 else None
-        )
+        return self._matrix.pair
 
     async def reload(self) -> None:
-        table, presenter, full = self._table, self.presenter, len(self._dimensions) > 1
-        row, column = table.cursor_coordinate if table.row_count else (0, 2)
-        names = [presenter.words(f"relation.{name}") for name in self._dimensions]
-        self._caption.update(presenter.say("app.matrix_caption", dimensions=names))
-        table.clear(columns=True)
-        table.add_column(Text(), width=NAME_WIDTH)
-        for who in self._people:
-            name_width = min(NAME_WIDTH, cell_len(brief_name(self.state, who)))
-            width = FULL_CELL if full else max(SINGLE_CELL, name_width)
-            table.add_column(self._heading(who, width), width=width)
-        for who in self._people:
-            cells = (self._cell(who, about) for about in self._people)
-            table.add_row(self._heading(who, NAME_WIDTH), *cells, height=2 if full else 1)
-        table.styles.height = len(self._people) * (2 if full else 1) + 2
-        table.move_cursor(row=row, column=column)
-        await self.on_data_table_cell_highlighted()
+        names = [self.presenter.words(f"relation.{name}") for name in self._dimensions]
+        caption = self.presenter.say("app.matrix_caption", dimensions=names)
+        self._caption.update(stacked(caption, *self._one_sided()))
+        self._matrix.dimensions = self._dimensions
+        self._matrix.refresh(layout=True)
+        await self._show_history()
 
-    def _heading(self, who: str, width: int) -> Text:
-        return Text(
-            fitted(brief_name(self.state, who), width), f"bold {self.presenter.colour_of(who)}"
+    def _one_sided(self) -> list[Content]:
+        """The strongest, whichever dimension the grid shows."""
+        state = self.state
+        offsets = {key: value for key, value in state.values.items() if slots.FEELING.covers(key)}
+        strongest = sorted(filter(offsets.get, offsets), key=lambda key: -abs(offsets[key]))
+        feelings = [
+            f"{brief_name(state, a)} → {brief_name(state, b)}"
+            f" {self.presenter.words(f'relation.{name}')} {offsets[key]:+.0f}"
+            for key in strongest[:FEELINGS_SHOWN]
+            for a, b, name in [split_slot(key)]
+        ]
+        return (
+            [self.presenter.say("app.one_sided", "$accent", feelings=feelings)] if feelings else []
         )
 
-    def _cell(self, who: str, about: str) -> Text:
-        state, presenter, cell = self.state, self.presenter, Text(no_wrap=True)
-        if who == about:
-            return Text("  ·", presenter.palette.muted)
-        for place, name in enumerate(self._dimensions):
-            level = state.feeling(who, about, name)
-            move = self.host.main_screen.relation_moves.get((who, about, name), 0)
-            mark = ("*" if state.offset(who, about, name) else "") + arrow(move)
-            if len(self._dimensions) > 1:
-                cell.append(
-                    ("\n" if place == 2 else "") + presenter.words(f"app.initial_{name}"),
-                    presenter.palette.muted,
-                )
-            cell.append(
-                f"{level:>3.0f}{mark}",
-                ("bold underline " if move else "") + presenter.level_colour(name, level),
-            )
-            cell.append(" " * (2 - len(mark)))
-        return cell
-
-    async def on_data_table_cell_highlighted(self) -> None:
+    async def _show_history(self) -> None:
         if not (pair := self._pair):
             self._history.update(self.presenter.say("app.matrix_hint", "$text-muted"))
             return
@@ -137,7 +111,7 @@ class RelationsDialog(Dialog):
 
     def _level(self, a: str, b: str, name: str) -> Content:
         level, offset = self.state.relation(a, b, name), self.state.offset(a, b, name)
-        text = f"{self.presenter.words(f'relation.{name}')} {level:g}" + (
+        text = f"{self.presenter.words(f'relation.{name}')} {rounded(level)}" + (
             f" ({offset:+g}*)" if offset else ""
         )
         return plain(text, self.presenter.level_colour(name, level))
@@ -145,9 +119,6 @@ class RelationsDialog(Dialog):
     async def action_next_view(self) -> None:
         self._view = (self._view + 1) % (len(DIMENSIONS) + 1)
         await self.reload()
-
-    def on_data_table_cell_selected(self) -> None:
-        self.action_edit()
 
     def action_edit(self) -> None:
         if not (pair := self._pair):

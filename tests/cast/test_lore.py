@@ -1,12 +1,16 @@
+import json
+
 import pytest
 
 from nbot.cast.characters import LoreEntry
-from nbot.cast.lore import activate
+from nbot.cast.lore import Moment, activate
 from nbot.language.text import estimate_tokens
+from tests.support.table import scene_with
 
 
-def fired(text, *entries, budget=100):
-    return [e.content for e in activate([LoreEntry(**e) for e in entries], text, budget, str).fired]
+def fired(text, *entries, budget=100, seed=0):
+    found = activate([[LoreEntry(**e) for e in entries]], [text], budget, str, Moment(9, seed))
+    return [each.entry.content for each in found.fired]
 
 
 @pytest.mark.parametrize(
@@ -15,6 +19,9 @@ def fired(text, *entries, budget=100):
         ("ring", "The RING!", True),
         ("ring", "spring", False),
         ("青石", "去青石镇", True),
+        ("등대", "등대에 갔다", True),
+        ("дракон", "У дракона", True),
+        ("goblin", "goblins", False),
         ("a.c", "abc", False),
         ("/dra(gon|ke)/i", "A Drake", True),
         ("/(/", "(", False),
@@ -78,3 +85,61 @@ async def test_keys_that_are_given_up_on_are_named_and_cost_the_others_nothing(s
     await table.play("/narrate A ring.")
     assert "/(a|a)+0?$/" in (await table.play("a" * 60 + "! ring")).notices
     assert "Cursed." in await table.prompt("ann")
+
+
+WELL = {"constant": True, "content": "A well."}
+DEEP = {"keys": ["well"], "content": "Deep."}
+
+
+@pytest.mark.parametrize(
+    ("text", "entries", "wanted"),
+    [
+        ("goblins", [{"keys": ["goblin"], "content": "x", "whole_words": False}], ["x"]),
+        ("", [WELL | {"prevent_recursion": True}, DEEP], ["A well."]),
+        ("", [WELL, DEEP | {"exclude_recursion": True}], ["A well."]),
+        ("well", [DEEP | {"delay_until_recursion": 1}], []),
+        ("", [WELL, DEEP | {"delay_until_recursion": 1}], ["A well.", "Deep."]),
+        ("well", [DEEP | {"scan_depth": 0}], []),
+        ("well", [DEEP | {"delay": 10}], []),
+        ("well", [WELL | {"order": 1}, DEEP | {"order": 2}], ["Deep.", "A well."]),
+        (
+            "well",
+            [WELL | {"groups": ["g"]}, DEEP | {"groups": ["g"], "group_override": True}],
+            ["Deep."],
+        ),
+    ],
+)
+def test_an_entrys_switches_are_honoured(text, entries, wanted):
+    assert fired(text, *entries) == wanted
+
+
+def test_dice_and_groups_follow_their_odds():
+    rolls = [fired("", WELL | {"probability": 25}, seed=seed) for seed in range(400)]
+    assert 70 < sum(map(len, rolls)) < 130
+    group = [
+        WELL | {"groups": ["g"], "group_weight": 300},
+        WELL | {"groups": ["g"], "content": "B"},
+    ]
+    winners = [tuple(fired("", *group, seed=seed)) for seed in range(400)]
+    assert set(winners) == {("A well.",), ("B",)}
+    assert 70 < winners.count(("B",)) < 130
+
+
+@pytest.mark.parametrize(("excludes", "reached"), [(False, ["bram"]), (True, ["ann"])])
+async def test_a_character_filter_keeps_a_secret(seat, write, excludes, reached):
+    only = {"names": ["Bram"], "tags": [], "isExclude": excludes}
+    entry = {"key": [], "constant": True, "content": "Walrus.", "characterFilter": only}
+    write("w.json", json.dumps({"entries": {"0": entry}}))
+    table = await seat('lorebooks = ["w.json"]\n[[cast]]\nname="Ann"\n[[cast]]\nname="Bram"')
+    assert [w for w in ("ann", "bram", "narrator") if "Walrus" in await table.prompt(w)] == reached
+
+
+async def test_sticky_and_cooldown_count_messages_and_rewind(seat):
+    entry = 'keys=["ring"]\ncontent="Cursed."\nsticky=4\ncooldown=4\nscan_depth=1'
+    table = await seat(scene_with("Ann", more=f"[[lore]]\n{entry}"))
+    lines = ["A ring.", "Rain.", "A ring.", "A ring.", "A ring."]
+    causes = [[f.cause for f in (await table.play(line)).replies[0].lore] for line in lines]
+    assert causes == [["key"], ["sticky"], [], [], ["key"]]
+    assert 'by the key "ring"' in (await table.play("/lore")).report
+    await table.play(*["/undo"] * 5)
+    assert "Cursed." not in await table.prompt("ann")

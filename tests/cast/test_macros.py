@@ -33,3 +33,16 @@ def test_draws_follow_the_seed():
 def test_no_nest_of_macros_fails_or_grows(pieces):
     text = "".join(pieces)
     assert len(expand(text, SCOPE)) <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "filled"),
+    [
+        ("{{random:{{pick:a,a}},{{roll:1}}a}}", {"a", "1a"}),
+        ("{{weekday}} {{isodate}} {{isotime}} {{time_UTC+3}}", {"Thursday 1970-01-01 00:00 03:00"}),
+        ("a{{newline}}b\n{{trim}}\nc", {"a\nbc"}),
+        ("{{persona}}{{comment: x}}{{hidden_key:y}}", {"Jo is tall."}),
+    ],
+)
+def test_nested_and_later_macros_are_filled_in(text, filled):
+    assert expand(text, Scope("Ann", "Jo", persona="{{user}} is tall.")) in filled

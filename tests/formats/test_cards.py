@@ -23,7 +23,8 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_wrapper_gives_the_same_card(write, name):
     card = read_card(write(name, FORMS[name])).character
-    assert card == read_card(write("plain.json", v2())).character
+    plain = read_card(write("plain.json", v2())).character
+    assert card == plain.model_copy(update={"file_name": Path(name).stem})
     assert (card.id, card.talkativeness, len(card.lore)) == ("ann-ré", 0.8, 1)
 
 
@@ -109,10 +110,10 @@ def test_a_bad_file_names_itself_and_the_cause_and_leaves_no_save(nbot, write, t
 
 
 def test_inspect_says_what_is_read_and_ignored(nbot, write):
-    (facts,) = objects(nbot("inspect", write("a.png", png(chara=v2())), "--json").out)
+    (facts,) = objects(nbot("inspect", write("a.png", png(chara=v2(assets=[{}]))), "--json").out)
     assert (facts["kind"], facts["name"], facts["lorebook_entries"]) == ("card", "Ann Ré", 1)
-    assert facts["ignored"] == ["creator_notes"]
-    assert "Ignored: creator_notes" in nbot("inspect", "a.png").out
+    assert facts["ignored"] == ["assets"]
+    assert "Ignored: assets" in nbot("inspect", "a.png").out
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_inspect_says_what_is_read_and_ignored(nbot, write):
     [
         ("book.json", '// My book\n{"entries": {"0": {"key": ["a"]}}}', "Line 1 has a comment"),
         ("book.json", '{\n/* mine */ "entries": []}', "Line 2 has a comment"),
-        ("a.fountain", "Title: A\n\nANN\nHello: you.\n", "screenplay"),
+        ("a.fountain", "Title: A\n\nRain falls.\n", "No speeches"),
         ("a.txt", "INT. INN - NIGHT\n\nANN\n(low)\nWho: me?\n", "screenplay"),
         ("a.json", "Dear diary:\n- no: no: no", "JSON"),
         ("a.yaml", "name: [Ann", "YAML"),

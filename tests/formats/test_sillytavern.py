@@ -59,7 +59,7 @@ def test_our_export_imports_again_with_nothing_lost(nbot, chat):
 
 
 def test_a_broken_row_names_its_line_and_leaves_no_save(nbot, write):
-    chat = write("c.jsonl", "\n".join(map(json.dumps, ROWS))[:-5])
+    chat = write("c.jsonl", "\n".join(map(json.dumps, ROWS))[:-5] + "\n" + json.dumps(ROWS[-1]))
     status, _, err = nbot("import", chat, "--save", "s.nbot")
     assert (status, "cut off at line 8" in err, Path("s.nbot").exists()) == (2, True, False)
 

@@ -77,7 +77,7 @@ def test_the_report_is_one_offline_page_with_charts(nbot, write):
     assert page.count('src="data:image/svg+xml') >= 3
     assert "<script" not in page
     assert "http:" not in page
-    assert "not prose" in page
+    assert "does not judge prose" in page
     assert "Who answers whom" in out
 
 
@@ -121,11 +121,11 @@ def test_a_what_if_without_its_slash_is_refused(nbot):
     assert "starts with a slash" in nbot("simulate", "--what-if", "mute tom", script="/go").err
 
 
-def test_findings_lead_with_the_largest_difference_and_name_feelings_and_failures(nbot):
+def test_findings_lead_with_the_largest_difference_and_leave_out_the_writers_own_input(nbot):
     script = "/feel tom mara affection +30\n/go 30\n/expect says tom walrus"
     flags = ("--json", "--runs", 8, "--workers", 1, "--what-if", "/mute tom")
     findings = objects(nbot("simulate", *flags, script=script).out)[0]["variants"][1]["findings"]
     assert findings[1].startswith("The share of Tom Reed goes from")
     assert not any("longest silence of Tom" in each for each in findings)
-    assert "one-sided affection of +30" in findings[-2]
+    assert not any("one-sided" in each or "not called on" in each for each in findings)
     assert "script.txt:3: expected says tom walrus" in findings[-1]

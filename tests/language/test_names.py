@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbot.language.names import Named, Roster, roster_from
+from nbot.language.names import Named, Roster, roster_from, roster_of
 from tests.support.table import scene_with
 
 ROSTER = Roster(
@@ -77,3 +77,16 @@ def test_a_name_is_found_without_its_accents_unless_that_is_someone_elses():
         ["z", "r", "e"], {"z": {"name": "Zoë Lee"}, "r": {"name": "René"}, "e": {"name": "Rene"}}
     )
     assert roster.addressed("Zoe, are you there? @rene") == ["z", "e"]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("サクラ", "サクラさん、元気？"),
+        ("민수", "민수야, 어디 가?"),
+        ('Charlotte "Lottie" Gray', "Lottie, come here."),
+        ("小满", "小滿，過來。"),
+    ],
+)
+def test_people_are_addressed_as_their_languages_do(name, line):
+    assert roster_of((Named("a", name), Named("b", "Bob"))).addressed(line) == ["a"]

@@ -48,6 +48,7 @@ CHANGES = st.one_of(
     among("/set token_budget 700", "/set token_budget 1200", "/set token_budget 4000"),
     among("/retry", "/flip", "/flip back", "/goto a", "/goto b"),
     st.just("/retry"),
+    among("/hide", "/unhide", "/delete", "/hide 2", "/delete 3", "/continue", "/note Hush."),
 )
 MOVES = among("/undo", "/undo", "/redo", "/mark a", "/mark b", "/purge yes")
 

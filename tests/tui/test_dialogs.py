@@ -1,7 +1,11 @@
+import json
 import tomllib
 from pathlib import Path
 
+from nbot.cast.characters import Persona
+from nbot.formats import library
 from nbot.formats.settings import load_settings
+from nbot.story import slots
 from nbot_tui.workspace import saves
 from tests.support.cards import png, v2
 
@@ -194,3 +198,54 @@ async def test_an_idea_goes_into_the_draft_unsent(sit):
         await me.press("ctrl+t", "enter")
         assert "Edric, who cut the rope?" in me.screen
         assert len(await me.table.texts()) == 1
+
+
+async def test_a_group_is_started_from_the_library_with_a_persona_that_lasts(sit, write):
+    for name in ("Ann", "Bob"):
+        write(f"cards/{name}.json", json.dumps({"name": name, "first_mes": f"I am {name}."}))
+    library.keep_persona(Persona(name="Jo"))
+    async with sit("lantern-inn") as me:
+        await me.press("ctrl+l", "ctrl+o")
+        await me.write("cards", "enter")
+        assert "Added cards: 2" in me.screen
+        for name in ("ann", "bob", "jo"):
+            await me.write(name, "enter")
+        await me.press("ctrl+s", "tab", "tab", "enter", "down", "enter", "ctrl+s")
+        assert (await me.table.texts(), me.table.state.user_name) == (["I am Bob."], "Jo")
+    assert load_settings().user.name == "Jo"
+
+
+async def test_lore_is_added_switched_off_and_removed(sit, write):
+    async with sit(write("s.toml", '[[cast]]\nname = "Ann"')) as me:
+        await me.write("/lore", "enter", "ctrl+o", "tab")
+        await me.write("Fog.", "tab")
+        await me.write("Ann", "ctrl+s", "escape")
+        await me.write("Hi Ann", "enter")
+        await me.write("/lore", "enter")
+        assert 'by the key "Ann"' in me.screen
+        await me.press("ctrl+t")
+        assert [entry.enabled for entry in me.table.state[slots.LORE]] == [False]
+        await me.press("ctrl+x", "y")
+        assert not me.table.state[slots.LORE]
+
+
+async def test_the_everyday_keys(sit):
+    async with sit("lantern-inn") as me:
+        await me.press("enter")
+        assert me.table.story.head.turn == 1
+        await me.press("right")
+        assert "2/2" in me.screen
+        count = len(await me.table.texts())
+        await me.press("tab", "h")
+        assert me.table.story.last_message().witnesses == ()
+        await me.press("x")
+        assert len(await me.table.texts()) == count - 1
+        await me.press("escape", "a", "\u3000", "b", "ctrl+o", "c", "ctrl+s", "enter")
+        assert "a\u3000bc" in await me.table.texts()
+
+
+async def test_a_long_greeting_opens_at_its_start(sit, write):
+    async with sit(
+        write("a.json", json.dumps({"name": "Ann", "first_mes": "First.\n" + "More.\n" * 80}))
+    ) as me:
+        assert "First." in me.screen

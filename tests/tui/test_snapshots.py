@@ -35,6 +35,8 @@ SCREENS = {
     "search": ["ctrl+f", *"you", "enter"],
     "ideas": ["ctrl+t"],
     "facts": ["f10", "s"],
+    "lore": [*"/lore", "enter"],
+    "large_box": [*"Hi", "ctrl+o"],
     "help": ["f1"],
     "palette": ["ctrl+p"],
 }

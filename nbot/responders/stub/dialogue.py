@@ -46,7 +46,7 @@ def _speech(speaker: Speaker) -> list[str]:
         leads = speaker.request.stage.config.speaker_strategy == "narrator_driven"
         return [said, small_talk.question_for_another(speaker) if leads else ""]
     if line and direction and direction.move.kind == Kind.CHANGE_SUBJECT:
-        said = speaker.join(speaker.say("move.change_subject"), small_talk.new_subject(speaker))
+        said = speaker.join(speaker.say("doing.change_subject"), small_talk.new_subject(speaker))
     elif not (said := small_talk.taking_up(speaker) or small_talk.on_the_subject(speaker)):
         nod = speaker.say("talk.nod") if line else ""
         said = speaker.join(nod, small_talk.new_subject(speaker))

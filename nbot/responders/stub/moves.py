@@ -24,16 +24,16 @@ def worded(speaker: Speaker, direction: Direction) -> str:
         case Kind.TELL:
             return speaker.join(_leading_up_to_it(speaker, direction), words)
         case Kind.CONFRONT:
-            return speaker.join(speaker.say("move.confront"), words)
+            return speaker.join(speaker.say("doing.confront"), words)
         case Kind.LIE:
             return speaker.again(words)
         case Kind.PRESS:
             return _pressing(speaker, direction)
         case Kind.DEFEND if move.target != speaker.id:
-            return speaker.say("move.defend_other", other=speaker.name_of(move.target))
+            return speaker.say("doing.defend_other", other=speaker.name_of(move.target))
         case Kind.PROVOKE | Kind.COMFORT if speaker.picker.chance(0.6):
-            return speaker.join(speaker.say(f"move.{move.kind}"), _to_their_face(speaker, move))
-    return speaker.say(f"move.{move.kind}")
+            return speaker.join(speaker.say(f"doing.{move.kind}"), _to_their_face(speaker, move))
+    return speaker.say(f"doing.{move.kind}")
 
 
 def _to_their_face(speaker: Speaker, move: Move) -> str:
@@ -52,25 +52,25 @@ def _to_their_face(speaker: Speaker, move: Move) -> str:
 def _leading_up_to_it(speaker: Speaker, direction: Direction) -> str:
     move = direction.move
     if move.aside:
-        return speaker.say("move.tell.aside")
+        return speaker.say("doing.tell.aside")
     if _BY_EVIDENCE in move.reasons:
-        return speaker.say("move.tell.evidence")
+        return speaker.say("doing.tell.evidence")
     if direction.is_secret:
-        return speaker.say("move.tell.private" if speaker.request.private else "move.tell.secret")
+        return speaker.say("doing.tell.private" if speaker.request.private else "doing.tell.secret")
     is_asked = speaker.line and move.target == speaker.other and move.odds == 1
-    return "" if is_asked else speaker.say("move.tell.open")
+    return "" if is_asked else speaker.say("doing.tell.open")
 
 
 def _pressing(speaker: Speaker, direction: Direction) -> str:
     move, words = direction.move, direction.words
     if not words and move.want:
         want = speaker.knows.teller.retell(direction.subject, to=move.target, capital=False)
-        words = speaker.say("move.press_want", want=want)
+        words = speaker.say("doing.press_want", want=want)
     elif not words:
-        words = speaker.say("move.press_fact")
+        words = speaker.say("doing.press_fact")
     elif speaker.picker.has_heard(words):
         words = speaker.join(speaker.say("again.asking"), words)
     is_named = move.target in speaker.request.stage.everyone.named(words)
     if is_named or move.target == speaker.other or not speaker.name_of(move.target):
         return words
-    return speaker.join(speaker.say("move.turn_to"), words)
+    return speaker.join(speaker.say("doing.turn_to"), words)

@@ -74,7 +74,7 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
         return speaker.say("react.trouble")
     known = _on_the_subject(speaker, heard)
     if intent == "defend":
-        return speaker.say("move.defend_other")
+        return speaker.say("doing.defend_other")
     if intent and not (known and intent in ("news", "warmth")):
         if intent == "news":
             return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.news"))
