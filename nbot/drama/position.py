@@ -83,7 +83,8 @@ class Position:
         if line.move and (line.is_stock or line.move.kind in _STANCES):
             return _STANCES.get(line.move.kind, "neutral"), line.move.target
         for cue, target in read(line.text, self.state.everyone).found:
-            if cue.warmth and not (self.is_asked and cue.name == "hard_words"):
+            # The classifier is too often wrong for anyone to hit back on its word alone.
+            if cue.warmth and cue.name != "hard_words":
                 whom = target or line.listener or self.speaker
                 return "warm" if cue.warmth > 0 else "hostile", whom
         return "neutral", ""

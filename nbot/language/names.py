@@ -33,6 +33,12 @@ _OPENS_CLAUSE = re.compile(rf"(?:^|[.!?,;:—–…。、\"“「(*\n])\s*{_LEAD
 _CLOSES_CLAUSE = re.compile(
     rf"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|{_HONORIFIC}|(?:dear|darling)\b)"
 )
+_ASKS_THEM = re.compile(
+    r" (?:what|when|where|why|how|(?:do|did|can|could|are|were|have) (?:you|we))\b"
+)
+_ENDS_A_QUESTION_TO_THEM = re.compile(  # As in "where were you last night tom".
+    r"(?:what|when|where|why|how) [^.?!,]{0,40}\byou\b[^.?!,]{0,60}(?:the|last|this|that) \w+ "
+)
 _APPOSITION = re.compile(r",\s*(?:who|whose|whom)\b(?![^.!?]*\?)")
 _CONTINUES_WORD = re.compile(LETTER)
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -202,8 +208,10 @@ def _capitalised(part: str, text: str) -> bool:
 
 
 def _is_vocative(folded: str, start: int, end: int) -> bool:
+    if len(folded) - end < 3 and _ENDS_A_QUESTION_TO_THEM.fullmatch(folded, 0, start):
+        return not folded[end:].strip("?")
     return bool(
-        _CLOSES_CLAUSE.match(folded, end)
+        (_CLOSES_CLAUSE.match(folded, end) or (not start and _ASKS_THEM.match(folded, end)))
         and _OPENS_CLAUSE.search(folded, max(0, start - 40), start)
         and not _APPOSITION.match(folded, end, end + 200)
     )

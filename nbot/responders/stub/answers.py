@@ -33,7 +33,9 @@ def best_known(speaker: Speaker, heard: Heard) -> str:
     if lore and best not in lore and (matches[0].cover < 1 or len(heard.terms) < 3):
         return speaker.recount(lore)
     if best.cue & heard.terms:
-        return speaker.recount([each.claim for each in matches if each.claim.cue == best.cue])
+        together = [each.claim for each in matches if each.claim.cue == best.cue]
+        # A sentence that starts with "It" leans on a question that was not quite this one.
+        return speaker.recount(sorted(together, key=lambda each: each.text.startswith("It ")))
     return speaker.state(each.claim for each in matches if each.cover >= 0.8 * matches[0].cover)
 
 
@@ -51,13 +53,15 @@ def _of_themself(speaker: Speaker, heard: Heard) -> str:
 def admit_ignorance(speaker: Speaker, heard: Heard) -> str:
     if heard.asks in _FROM_THE_CARD and heard.asks != "place":
         return speaker.say("unknown.personal")
-    if near := speaker.fresh(speaker.knows.near(heard)):
+    if near := speaker.fresh(speaker.knows.near(heard, closely=True)):
         return speaker.join(speaker.say("unknown.near"), near)
     if "request" in heard.forms:
         return speaker.say("react.request")
-    forms = ("view", "you", "who", "why", "where")
+    forms = ("view", "you", "why", "where", "who")
     form = next((each for each in forms if each in heard.forms), "any")
     path = "unknown.personal" if form == "you" else f"unknown.{form}"
+    if form != "you" and heard.as_a_clause:
+        return speaker.say("unknown.clause", clause=heard.as_a_clause)
     return speaker.join(echo(speaker, heard), speaker.say(path))
 
 
@@ -104,7 +108,19 @@ def _of_people(speaker: Speaker, heard: Heard) -> str:
             listed = ("、" if request.language == "zh" else ", ").join(names)
             return speaker.join(introduction(speaker), speaker.say("own.company", others=listed))
         case "other":
-            return speaker.state(knows.about(subject)) or _feeling(speaker, "opinion", subject)
+            who_they_are = speaker.state(knows.about(subject))
+            views = (each for each in knows.own("line") if subject in each.people)
+            return speaker.join(who_they_are, speaker.fresh(views)) or _feeling(
+                speaker, "opinion", subject
+            )
+        case "foes" if others:
+            worst = min(others, key=speaker.warmth_for)
+            is_cold = speaker.tone_with(worst) == "cold"
+            return (
+                _feeling(speaker, "opinion", worst) if is_cold else speaker.say("feeling.no_foes")
+            )
+        case "intruding":
+            return speaker.say("own.welcome")
         case "trust" | "opinion":
             return _feeling(speaker, heard.asks, subject)
         case "suspect" if others:
@@ -151,7 +167,10 @@ def _of_the_moment(speaker: Speaker, heard: Heard) -> str:
         case "happened":
             return speaker.state([*knows.own("happened"), *knows.facts])
         case "wellbeing":
-            return speaker.join(speaker.say("own.wellbeing"), speaker.fresh(knows.own("fears")))
+            return speaker.join(
+                speaker.say("own.wellbeing"),
+                speaker.fresh(knows.own("fears") if heard.terms else ()),
+            )
         case "wants" if context.wants:
             return speaker.say(
                 "own.want", want=knows.teller.retell(context.wants[0], capital=False)

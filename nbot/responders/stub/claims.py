@@ -10,7 +10,14 @@ from nbot.language.names import USER
 from nbot.language.text import detect_language, sentences
 from nbot.prompt.stage import Stage
 from nbot.responders.stub.phrasebook import phrasebook
-from nbot.responders.stub.retelling import Person, as_a_sentence, has_a_verb, pronoun_in, retold
+from nbot.responders.stub.retelling import (
+    Person,
+    as_a_sentence,
+    has_a_verb,
+    names_in,
+    pronoun_in,
+    retold,
+)
 from nbot.responders.stub.understanding import kinds_in, patterns, plain, terms_of
 
 LONGEST_READ, LONGEST_SAID, MOST_VALUES = 8000, 260, 4
@@ -90,10 +97,10 @@ class Teller:
         for number, text in enumerate(self._prose(other.description)[:6]):
             if _FIELD.match(text) or other.id not in self._stage.cast:
                 continue
-            if not number and other.id not in self._stage.everyone.named(text):
+            if not number and not self._names(text, other):
                 text = as_a_sentence(text, other.short_name)
             text = re.sub(r"^(?:He|She)\b|^[她他](?!们)", other.short_name, text)
-            if other.id in self._stage.everyone.named(text):
+            if self._names(text, other):
                 claim = self.claim(self.retell(text))
                 kept = claim.tells & {"secret"}
                 yield claim._replace(tells=kept | {f"other:{other.id}"} if not number else kept)
@@ -141,11 +148,14 @@ class Teller:
                 return
             text = field[2]
         is_fragment = tells or detect_language(text) != "zh"
-        if is_fragment and me.id not in people.named(text):
+        if is_fragment and not self._names(text, me):
             text = as_a_sentence(text, me.name)
         text = retold(text, self._persons, people, self._pronoun)
         text = re.sub("^我，", "我", text)
         yield self.claim(text if text[-1] in ".!?。！？" else f"{text}.", "own", *tells)
+
+    def _names(self, text: str, member: Character) -> bool:
+        return any(hit.who == member.id for hit in names_in(text, self._stage.everyone))
 
     def _listing(self, values: list[str]) -> str:
         *most, last = (re.sub(r"\(.*", "", each) for each in values)

@@ -11,6 +11,12 @@ LONGEST_READ = 600
 _ACTION = re.compile(r"\*[^*\n]*\*")
 _PUNCTUATION = re.compile(r"[^\w§¤' ]+")
 _LAST_PHRASE = re.compile(r"\b(?:the|an?) (?:([a-z]+) )?([a-z]{3,})(?=[.?!]*$)")
+_SECOND_QUESTION = re.compile(r",? and (?=(?:who|what|where|why|how) (?!\w+ (?:do|are) here))")
+_WHO_DID = re.compile(r"[Ww]ho ((?:\w+ed|found|took|saw|sent|made|told|left|paid|owns|knows) .+)")
+_YES_OR_NO = re.compile(
+    r"(is|was|are|were|has|have|will|can|did|does) (it|there|anyone|anybody|they) (.+)",
+    re.IGNORECASE,
+)
 _LAST_CHINESE_PHRASE = re.compile(r"(?:看见|看到|见过|听说过|知道|关于)了?(\w{2,4}?)[吗么]?\W*$")
 
 
@@ -42,11 +48,32 @@ class Heard(NamedTuple):
         )
         return "" if may_be_a_verb else found[0]
 
+    @property
+    def as_a_clause(self) -> str:
+        """The question as it would follow "I don't know", if it has one of a few plain shapes."""
+        words = re.sub(r"^.*[,:] |[?.!\"\s]+$", "", self.text)
+        if re.search(
+            r"\b(?:I|me|my|you|your|u|ur|we|us|or)\b|[^\w '-]|.{70}", words, re.IGNORECASE
+        ):
+            return ""
+        if found := _WHO_DID.fullmatch(words):
+            return f"who {found[1]}"
+        found = _YES_OR_NO.fullmatch(words)
+        if not found:
+            return ""
+        verb, subject = found[1].lower(), found[2].lower()
+        return f"whether {subject} {verb}" + ("" if verb.startswith("d") else f" {found[3]}")
+
 
 def hear(text: str, hearer: str, people: Roster) -> list[Heard]:
     """What is said aloud, sentence by sentence. A line of nothing but actions is read as it is."""
     text = text[-LONGEST_READ:]
-    return [_heard(each, hearer, people) for each in sentences(speech_in(text) or text)]
+    return [_heard(each, hearer, people) for each in _clauses(speech_in(text) or text)]
+
+
+def _clauses(text: str) -> list[str]:
+    """Two questions in one sentence are heard apart."""
+    return [clause for each in sentences(text) for clause in _SECOND_QUESTION.split(each)]
 
 
 def speech_in(text: str) -> str:
@@ -62,7 +89,7 @@ def _heard(sentence: str, hearer: str, people: Roster) -> Heard:
         marked = marked[: hit.start] + mark + marked[hit.end :]
         if mark == "§":
             spoken_of.insert(0, hit.who)
-    bare = " ".join(_PUNCTUATION.sub(" ", plain(marked)).split())
+    bare = " ".join(_PUNCTUATION.sub(" ", plain(marked)).split()).replace("the §", "§")
     forms = {*kinds_in("forms", bare), *(["question"] if "?" in marked else [])}
     asks = next(iter(kinds_in("asks", bare)), "")
     if "question" not in forms and asks not in ("wellbeing", "offer", "happened"):

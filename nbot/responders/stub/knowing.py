@@ -14,7 +14,7 @@ from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.claims import Claim, can_be_said, claims_about, own_claims, teller_of
 from nbot.responders.stub.hearing import Heard, speech_in
 from nbot.responders.stub.topics import subjects_of
-from nbot.responders.stub.understanding import listed, terms_of
+from nbot.responders.stub.understanding import terms_of
 
 SURE, NEAR = 0.5, 0.3
 """The share of a question that a claim must cover to answer it, and to be worth offering."""
@@ -95,19 +95,32 @@ class Knowledge:
         found = []
         for claim in claims if whole else ():
             terms = claim.terms | claim.cue
-            covered = sum(w for term, w in weights.items() if term in terms or _has(claim, term))
-            if covered or not weights:
-                covered += A_NAME * len(claim.people.intersection(heard.people))
-            if covered:
-                found.append(Match(covered / whole * _suiting(claim, heard), claim))
+            shared = [term for term in weights if term in terms or _has(claim, term)]
+            named = claim.people.intersection(heard.people)
+            if not shared and (weights or not named):
+                continue
+            cover = (sum(map(weights.__getitem__, shared)) + A_NAME * len(named)) / whole
+            # One word in common is chance, unless it is all that was asked.
+            is_chance = len(shared) + len(named) < min(2, len(weights))
+            is_chance &= 2 * len(claim.cue & heard.terms) < max(1, len(claim.cue))
+            if "identity" in claim.tells and (is_chance or not shared[1:]):
+                continue
+            found.append(
+                Match(min(cover, NEAR) if is_chance else cover * _suiting(claim, heard), claim)
+            )
         return sorted((each for each in found if each.cover >= NEAR), key=lambda each: -each.cover)
 
-    def near(self, heard: Heard) -> list[Claim]:
-        """What is on the subject, though it is no answer."""
-        things = heard.terms - terms_of(" ".join(listed("verbs")))
-        subjects = things & subjects_of(self._request.stage).terms
-        close = [each.claim for each in self.matches(heard) if each.claim.terms & things]
-        return [*close, *(claim for claim in self.own("line") if claim.terms & subjects)]
+    def near(self, heard: Heard, *, closely: bool = False) -> list[Claim]:
+        """What is on the subject, though it is no answer. Unless `closely`, one word will do."""
+        subjects = heard.terms & subjects_of(self._request.stage).terms
+        is_all_it_asks = heard.terms <= subjects
+        close = [
+            claim
+            for _, claim in self.matches(heard)
+            if len(claim.terms & heard.terms) > 1 or _shares_a_name(claim, heard)
+        ]
+        loose = (claim for claim in self.own("line") if claim.terms & subjects)
+        return close if closely and not is_all_it_asks else [*close, *loose]
 
     def _everything(self, heard: Heard) -> Iterator[Claim]:
         request = self._request
@@ -154,6 +167,11 @@ def _has(claim: Claim, term: str) -> bool:
     return len(term) == 1 and not term.isascii() and term in claim.text
 
 
+def _shares_a_name(claim: Claim, heard: Heard) -> bool:
+    """Such as "Beagle", which is capitalised in the middle of a sentence."""
+    return any(terms_of(name) & heard.terms for name in re.findall(r"(?<=\w )[A-Z]\w+", claim.text))
+
+
 def _suiting(claim: Claim, heard: Heard) -> float:
     factor = 1.0
     for form, sign in _SUITS.items():
@@ -161,6 +179,8 @@ def _suiting(claim: Claim, heard: Heard) -> float:
             factor *= (
                 1.25 if sign.search(claim.text) else 0.45 if form in ("amount", "when") else 0.9
             )
+    if "who" in heard.forms and not claim.people and not re.search(r"\w [A-Z]", claim.text):
+        factor *= 0.6 if "own" in claim.tells and "you" not in heard.forms else 0.45
     if "you" in heard.forms and "own" in claim.tells:
         factor *= 1.1
     if heard.asks in claim.tells:

@@ -1,9 +1,11 @@
 """Replying to a line that a person or a model wrote, which has to be read first."""
 
 from nbot.language.names import USER
+from nbot.language.text import sentences
 from nbot.responders.stub import answers
 from nbot.responders.stub.hearing import Heard, hear, speech_in
 from nbot.responders.stub.speaker import Speaker
+from nbot.responders.stub.understanding import kinds_in, plain
 from nbot.review.cues import read
 from nbot.story.nodes import Message
 
@@ -25,6 +27,7 @@ _INTENTS = {
     "hard_words": "insult",
     "news": "news",
 }
+_KINDNESSES = ("trouble", "sacrifice", "condolence", "soothing", "gift")
 _HOSTILE = ("threat", "insult", "accusation", "challenge")
 
 
@@ -33,13 +36,18 @@ def react(speaker: Speaker, line: Message) -> str:
         return speaker.say("react.action")
     intent = intent_of(speaker, line)
     questions = [each for each in heard if each.is_question or each.asks]
-    answered = [
-        found for each in questions[-MOST_ANSWERS:] if (found := answers.answer(speaker, each))
-    ]
+    answered: list[str] = []
+    for question in list({each.asks or each.text: each for each in questions}.values())[
+        -MOST_ANSWERS:
+    ]:
+        found = answers.answer(speaker, question)
+        if found and not any(sentences(found)[-1] in each for each in answered):
+            answered.append(found)
     if answered:
         opening = speaker.say("react.hello") if intent == "greeting" else ""
-        return speaker.join(opening, *dict.fromkeys(answered))
-    if questions and intent not in ("accusation", "insult", "threat"):
+        return speaker.join(opening, *answered)
+    is_rhetorical = intent in _HOSTILE or (intent in ("warmth", "thanks") and heard[1:])
+    if questions and not is_rhetorical:
         return _on_the_subject(speaker, [h for h in heard if h not in questions]) or (
             answers.admit_ignorance(speaker, questions[-1])
         )
@@ -70,8 +78,9 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
     if "introduction" in forms or (intent == "greeting" and is_first_meeting):
         path = "react.introduction" if "introduction" in forms else "react.greeting"
         return speaker.join(speaker.say(path), answers.introduction(speaker))
-    if "trouble" in forms and intent not in _HOSTILE:
-        return speaker.say("react.trouble")
+    gestures = set(kinds_in("forms", plain(line.text))) | forms
+    if kind := next((each for each in _KINDNESSES if each in gestures), ""):
+        return speaker.say(f"react.{kind}")
     known = _on_the_subject(speaker, heard)
     if intent == "defend":
         return speaker.say("doing.defend_other")
@@ -82,12 +91,16 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
         return speaker.join(speaker.say(f"react.{intent}"), "" if is_bare else known)
     if known:
         return known
-    if near := speaker.fresh(claim for each in heard for claim in speaker.knows.near(each)):
-        return near
+    near = speaker.fresh(claim for each in heard for claim in speaker.knows.near(each))
     if not speech_in(line.text):
-        return speaker.say("react.action")
-    if form := next((each for each in ("request", "proposal") if each in forms), ""):
-        return speaker.say(f"react.{form}")
+        return near or speaker.say("react.action")
+    form = next(
+        (each for each in ("request", "proposal", "opinion", "sighting") if each in forms), ""
+    )
+    if form == "sighting":
+        return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.news"))
+    if form or near:
+        return speaker.join(speaker.say(f"react.{form}") if form else "", near)
     return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.remark"))
 
 

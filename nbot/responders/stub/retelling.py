@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from nbot.language.names import Roster
+from nbot.language.names import Hit, Roster
 from nbot.language.text import detect_language
 from nbot.responders.stub.understanding import listed
 
@@ -46,12 +46,22 @@ def pronoun_in(description: str) -> str:
     return {"her": "she", "his": "he", "its": "it"}.get(word, word)
 
 
+def names_in(text: str, people: Roster) -> list[Hit]:
+    """In "the ferry's captain", the alias is only a word."""
+    written = ((hit, text[hit.start : hit.end]) for hit in people.scan(text))
+    # Folding keeps positions, unless the text has such rarities as ligatures.
+    return [
+        hit
+        for hit, name in written
+        if people.find(name) == hit.who and (not name.islower() or name == people.names[hit.who])
+    ]
+
+
 def retold(sentence: str, persons: Mapping[str, Person], people: Roster, pronoun: str = "") -> str:
     """`persons` says who is now "I" and who "you". `pronoun` is the card's word for "I"."""
     is_chinese = detect_language(sentence) == "zh"
-    # Folding keeps positions, unless the text has such rarities as ligatures.
-    for hit in reversed(people.scan(sentence)):
-        if hit.who in persons and people.find(sentence[hit.start : hit.end]) == hit.who:
+    for hit in reversed(names_in(sentence, people)):
+        if hit.who in persons:
             person = persons[hit.who]
             name = _FORMS[person]["zh"] if is_chinese else f"\ue000{person}\ue001"
             sentence = sentence[: hit.start] + name + sentence[hit.end :]

@@ -25,6 +25,9 @@ def _mood(speaker: Speaker) -> str:
     if not (line := speaker.line):
         return "idle"
     terms = terms_of(line.text) - terms_of("like love hate cat dog 喜欢")
+    willing = [claim for claim in speaker.knows.own("own") if "dislikes" not in claim.tells]
+    if any("trick" in claim.terms & terms for claim in willing):
+        return "showing_off"
     for kind, mood in (("likes", "eager"), ("dislikes", "put_off")):
         if any(claim.terms & terms for claim in speaker.knows.own(kind)):
             return mood
