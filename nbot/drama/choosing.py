@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from nbot.drama import manners, secrets, wants
 from nbot.drama.position import Option, Position
 from nbot.drama.wording import raising
+from nbot.language.names import USER
 from nbot.story.moves import Kind, Move
 from nbot.story.nodes import Message
 from nbot.story.state import StoryState
 
-PUT_TO_THEM, KNOWS_OF_IT, WANTS_SOMETHING = 3.0, 2.0, 0.4
+PUT_TO_THEM, KNOWS_OF_IT, WANTS_SOMETHING = 3.0, 3.0, 0.4
 """Added to a speaker's score under `natural`."""
 _NEED_AN_ANSWER = (Kind.PRESS, Kind.CONFRONT)
 
@@ -35,6 +36,17 @@ def _options(position: Position) -> list[Option]:
     if is_awaited or (position.follows_news and not position.is_free):
         return options
     return [*options, *wants.initiatives(position), *secrets.initiatives(position)]
+
+
+def still_open(state: StoryState, speaker: str, turn: Sequence[Message]) -> Message | None:
+    """The user's question to all, if this speaker knows of it and those before them did not."""
+    asked = turn[0] if turn[1:] and turn[0].speaker == USER and not turn[0].private else None
+    if not asked or state.everyone.addressed(asked.text):
+        return None
+    if any(not line.move or line.move.fact or line.speaker == speaker for line in turn[1:]):
+        return None
+    known = (fact for fact in state.facts.values() if speaker in fact.known_to)
+    return asked if any(raising(asked.text, fact, state.everyone) for fact in known) else None
 
 
 def reasons_to_speak(

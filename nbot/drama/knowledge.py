@@ -15,6 +15,8 @@ from nbot.story.state import StoryState
 
 SECRET_FROM = 0.4
 """With this much guard, a fact is that person's secret."""
+BETRAYED_FROM = 20
+"""With less trust than this, nothing better was expected."""
 BETRAYAL = {"trust": -24, "affection": -12, "rivalry": 14}
 CAUGHT_LYING = {"trust": -8}
 CONFIDENCE = {"trust": 4, "affection": 2}
@@ -95,6 +97,7 @@ def feelings_about(state: StoryState, message: Message, told: Sequence[Fact]) ->
         learned = state.knowers[fact.id][teller]
         for holder in holders_of(fact):
             was_trusted = not learned or learned.source == holder
+            was_trusted &= state.feeling(holder, teller, "trust") >= BETRAYED_FROM
             is_still_secret = any(who not in state.knowers[fact.id] for who in state.present)
             if holder != teller and holder in hearers and was_trusted and is_still_secret:
                 yield from moved(holder, BETRAYAL, "betrayed")

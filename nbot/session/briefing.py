@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nbot.cast.macros import expand
 from nbot.character.runtime import CharacterRuntime
+from nbot.drama.choosing import still_open
 from nbot.drama.wants import open_wants
 from nbot.language.names import NARRATOR, USER
 from nbot.language.phrases import say
@@ -70,6 +71,9 @@ class Briefing:
         # What was said in private is not what they answer aloud.
         aloud = heard if call.private else public(heard[-LINES_SEARCHED:])
         answering = call.answering if witnessed else line_to_answer(aloud)
+        if state.facts and call.makes_a_move and not call.private:
+            heard_this_turn = [line for line in story.this_turn() if speaker in line.witnesses]
+            answering = still_open(state, speaker, heard_this_turn) or answering
         seed = derive_seed(state[slots.SEED], story.head.turn, speaker, place, call.attempt)
         context = self.runtime.before_turn(
             speaker, call.time, attendance.last_present(speaker), heard, seed

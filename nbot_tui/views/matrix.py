@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.color import Color
 from textual.content import Content
 from textual.widget import Widget
 
@@ -79,6 +80,8 @@ class Matrix(Hosted, Widget, can_focus=True):
             plain(" " * NAME_WIDTH)
             + Content("").join(self._heading(each, width) for each in columns)
         ]
+        palette = self.presenter.palette
+        cursor = f"underline on {Color.parse(palette.background).blend(Color.parse(palette.accent), 0.25).hex}"
         chosen = [people[min(place, len(people) - 1)] for place in self._cursor]
         for who in people[top : top + room[0]]:
             for name in self.dimensions:
@@ -89,11 +92,7 @@ class Matrix(Hosted, Widget, can_focus=True):
                 )
                 for about in columns:
                     cell = self._cell(who, about, name, width)
-                    line += (
-                        cell.stylize("on $block-cursor-background")
-                        if [who, about] == chosen
-                        else cell
-                    )
+                    line += cell.stylize(cursor) if [who, about] == chosen else cell
                 lines.append(line)
         return stacked(*lines)
 

@@ -102,8 +102,9 @@ class RelationsDialog(Dialog):
                             turn=node.turn,
                             dimension=name,
                             mark=mark,
-                            old=old or 0,
-                            new=new or 0,
+                            old=rounded(old or 0),
+                            new=rounded(new or 0),
+                            step=(new or 0) - (old or 0),
                             reason=unseen or reason or "",
                         )
                     )

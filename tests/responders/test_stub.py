@@ -4,7 +4,7 @@ import pytest
 
 from nbot.formats.scenes import bundled_scenes
 from nbot.language.text import sentences
-from nbot.responders.stub.claims import own_claims
+from nbot.responders.stub.claims import own_claims, teller_of
 from nbot.responders.stub.phrasebook import phrasebook
 from nbot.story import slots
 from tests.support.table import scene_with
@@ -154,3 +154,10 @@ async def test_one_who_cannot_talk_only_acts(seat):
 
 def test_both_languages_have_the_same_lists():
     assert phrasebook("en").keys() == phrasebook("zh").keys()
+
+
+async def test_a_confrontation_is_put_into_the_second_person(seat):
+    table = await seat(files=["lantern-inn"])
+    teller = teller_of((await table.session.next_request("mara")).stage, "mara")
+    assert teller.retell("Tom left his watch.", to="tom") == "You left your watch."
+    assert teller.retell("Edric has insured it for its worth.", to="edric").endswith("its worth.")

@@ -70,7 +70,7 @@ def retold(sentence: str, persons: Mapping[str, Person], people: Roster, pronoun
     opener = _MARK.match(sentence)
     if opener and not opener[2] and (opener[1] == "you" or not pronoun):
         own = pronoun_in(re.split(r" [A-Z]", sentence[opener.end() :])[0])
-        sentence = _with_pronouns(sentence, own, opener[1])
+        sentence = _with_pronouns(sentence, "" if own == "it" else own, opener[1])
     sentence = _MARK.sub(_named, _with_pronouns(sentence, pronoun, "I"))
     sentence = re.sub("\ue002(I|you)([^\ue002]*)", _agreeing, sentence)
     return sentence[:1].upper() + sentence[1:]
