@@ -145,6 +145,8 @@ def _pressing(position: Position, fact: Fact) -> Iterator[Option]:
     for who in fact.known_to:
         if who == USER or who not in position.listeners or who not in state.able:
             continue
+        if not state.talkativeness[who]:  # The author wants them left alone.
+            continue
         pressure = state[slots.pressure_slot(fact.id, who)]
         weight, reason = CURIOSITY, "curious"
         if fact.id in position.broken:

@@ -10,6 +10,7 @@ from nbot.story.story import Story
 
 RECALLED = 3
 CUE_TERMS = 16
+PLOT_MOMENT = "review.plot_moment"
 
 
 async def listed(story: Story, after: int = 0, count: int | None = None) -> list[Memory]:
@@ -44,6 +45,8 @@ def _ranked(found: Mapping[str, Sequence[Memory]], window_start: int) -> list[Me
     # The transcript and recall have the lines themselves, so one memory of them is enough.
     written = [memory for memory in loose if not memory.source]
     of_lines = sorted((m for m in loose if m.source), key=lambda m: m.source > window_start)
+    # At a plot node every exchange is remembered, which is of no use while it is still in view.
+    of_lines = [m for m in of_lines if m.source <= window_start or m.cause.key != PLOT_MOMENT]
     return [*written[:RECALLED], *of_lines[:1]]
 
 

@@ -1,5 +1,6 @@
 """The pieces of a prompt. Each has a place, and a priority for when they do not all fit."""
 
+import re
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from nbot.world.situation import Occasion
 GIST_CHARS = 70
 QUOTED_CHARS = 160
 RELATIONS_SHOWN = 2
+_OPENING_GESTURE = re.compile(r'^\*[^*\n]{1,60}\* *(?=["“「])')
 _NO_QUOTES = str.maketrans("", "", '"“”「」')
 
 
@@ -97,11 +99,13 @@ def _characters_blocks(request: ReplyRequest, full_cards: bool) -> list[Block]:
         Block("voice", stage.voices.get(member.id, ""), Place.OWN, Priority.VOICE),
     ]
     feelings = section(language, "prompt.feelings", _relations(request), name=member.name)
+    common = section(language, "prompt.common_facts", (f"- {t}" for t in context.common_facts))
     hints = "\n".join(words(language, f"prompt.hint_{hint}") for hint in context.hints)
     return [
         *([] if full_cards else card),
         Block("instructions", member.system_prompt, Place.OWN),
         Block("private", _private(request), Place.OWN),
+        Block("common_facts", common, Place.TRANSCRIPT, Priority.FACTS),
         Block("facts", _facts(request), Place.KNOWN, Priority.FACTS),
         Block("relations", feelings, Place.NOW, Priority.RELATIONS),
         _time(request),
@@ -166,6 +170,8 @@ def _direction(request: ReplyRequest) -> str:
 
 
 def _private(request: ReplyRequest) -> str:
+    if (direction := request.context.direction) and direction.words:
+        return ""  # They have been told what to say, and the tail is read while the user waits.
     notes = [request.context.private]
     name = short_name(request.name)
     notes += [
@@ -175,18 +181,21 @@ def _private(request: ReplyRequest) -> str:
 
 
 def _facts(request: ReplyRequest) -> str:
-    facts = (f"- {text}" for text in request.context.facts)
+    context = request.context
+    facts = (f"- {text}" for text in context.facts if text not in context.common_facts)
     return section(request.language, "prompt.facts", facts, name=short_name(request.name))
 
 
 def _reminder(stage: Stage, member: Character) -> str:
     starts = (stage.gist(member, 2 * GIST_CHARS), one_line(member.personality[: 2 * GIST_CHARS]))
-    return " ".join(cut_at_sentence(start, GIST_CHARS) for start in starts if start)
+    longest = GIST_CHARS // 3 if stage.language == "zh" else GIST_CHARS
+    return " ".join(cut_at_sentence(start, longest) for start in starts if start)
 
 
 def _closing_words(text: str) -> str:
     """The last sentences of a line that fit a quotation, which is where a question usually is."""
     kept: list[str] = []
+    text = _OPENING_GESTURE.sub("", text)
     for sentence in reversed(sentences(text.translate(_NO_QUOTES))):
         if kept and sum(map(len, kept)) + len(sentence) > QUOTED_CHARS:
             break
@@ -213,11 +222,16 @@ def _presence(request: ReplyRequest) -> str:
 def _relations(request: ReplyRequest) -> list[str]:
     feelings = request.context.feelings
     listener = request.answering.speaker if request.answering else ""
-    closest = sorted(feelings, key=lambda who: (who != listener, -sum(feelings[who].values())))
+    named = request.stage.everyone.named(request.answering.text) if request.answering else []
+    closest = sorted(
+        feelings, key=lambda who: (who != listener, who not in named, -sum(feelings[who].values()))
+    )
+    direction = request.context.direction
+    shown = 1 if direction and direction.words else RELATIONS_SHOWN
     names = request.stage.everyone.names
     return [
         relation_line(request.language, names[who], feelings[who].__getitem__)
-        for who in closest[:RELATIONS_SHOWN]
+        for who in closest[:shown]
     ]
 
 

@@ -62,7 +62,7 @@ class Filling:
         self.memories = Part((m for m in context.memories if not m.pinned), _memory_size)
         self.lore = Part(context.lore, _lore_size)
         newest = newest_tokens(history)
-        self.spare = room - newest
+        self.spare = room - newest - (HEADING_TOKENS if any(map(_is_taken_aside, history)) else 0)
         self.spare -= self.pins.take(self.spare)
 
         leaving = count_leaving(history, request.stage, self._history_room(newest, voice_tokens))
@@ -120,9 +120,13 @@ class Filling:
             return Block(name, text, place)
 
         lore = sorted(self.lore.taken, key=lambda entry: entry.order)  # The highest stands last.
+        # In the transcript, an aside would end what this prompt shares with the others'.
+        asides = [line for line in self.history if _is_taken_aside(line)]
+        aloud = (line for line in self.history if not _is_taken_aside(line))
         blocks = [
             block("so_far", "so_far", [self.so_far.shared], Place.TRANSCRIPT),
-            block("history", "transcript", map(transcript_line, self.history), Place.TRANSCRIPT),
+            block("history", "transcript", map(transcript_line, aloud), Place.TRANSCRIPT),
+            block("asides", "asides", map(transcript_line, asides)),
             block("pins", "pins", (f"- {memory.text}" for memory in self.pins.taken)),
             block("own_so_far", "own_so_far", [self.so_far.own]),
             block("lore", "lore", (entry.content for entry in lore)),
@@ -137,6 +141,10 @@ class Filling:
         for day, of_the_day in groupby(lines, lambda line: wall_label(line.time, offset)[:10]):
             yield f"({day})"
             yield from map(transcript_line, of_the_day)
+
+
+def _is_taken_aside(line: Message) -> bool:
+    return line.is_aside or bool(line.move and line.move.aside)
 
 
 def newest_tokens(history: Sequence[Message]) -> int:

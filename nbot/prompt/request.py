@@ -82,6 +82,8 @@ class TurnContext:
     private: str = ""
     facts: tuple[str, ...] = ()
     """Those that they know, and do not guard from these listeners."""
+    common_facts: tuple[str, ...] = ()
+    """Those that everyone present has long known. They stand in the shared part of a prompt."""
     wants: tuple[str, ...] = ()
     direction: Direction | None = None
     unsayable: tuple[str, ...] = ()

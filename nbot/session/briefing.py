@@ -157,6 +157,8 @@ class Briefing:
         context.facts = tuple(
             map(fill, directions.open_facts(state, who, first_turn, call.private))
         )
+        if not for_stub and (window := self._story.window()):
+            context.common_facts = tuple(map(fill, directions.common_facts(state, window[0].turn)))
         context.wants = tuple(fill(want.text) for want in open_wants(state) if want.who == who)
         if for_stub:
             move = context.direction.move if context.direction else None

@@ -71,10 +71,22 @@ def open_facts(state: StoryState, who: str, first_turn_heard: int, private: bool
         learned = knowers[who]
         is_out = all(each in knowers for each in listeners)
         is_open = fact.guard_of(who) < SECRET_FROM if learned else not fact.guard_of(who)
-        is_in_transcript = learned and learned.source and learned.turn > first_turn_heard
+        tellings = [learned, *(how for how in knowers.values() if how and how.source == who)]
+        is_in_transcript = any(
+            how and how.source and how.turn > first_turn_heard for how in tellings
+        )
         if (is_out or is_open) and not is_in_transcript:
             found.append(fact.text)
     return found
+
+
+def common_facts(state: StoryState, first_turn_shown: int) -> list[str]:
+    return [
+        state.facts[fact].text
+        for fact, knowers in state.knowers.items()
+        if knowers.keys() >= {USER, *state.present}
+        and not any(how and how.turn > first_turn_shown for how in knowers.values())
+    ]
 
 
 def unsayable(state: StoryState, who: str, move: Move | None) -> tuple[str, ...]:

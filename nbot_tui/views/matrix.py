@@ -81,7 +81,8 @@ class Matrix(Hosted, Widget, can_focus=True):
             + Content("").join(self._heading(each, width) for each in columns)
         ]
         palette = self.presenter.palette
-        cursor = f"underline on {Color.parse(palette.background).blend(Color.parse(palette.accent), 0.25).hex}"
+        shade = Color.parse(palette.background).blend(Color.parse(palette.accent), 0.25)
+        cursor = f"underline on {shade.hex}"
         chosen = [people[min(place, len(people) - 1)] for place in self._cursor]
         for who in people[top : top + room[0]]:
             for name in self.dimensions:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nbot.session.commands.rewinding import reword
+from nbot.session.commands.revising import reword
 from nbot.session.retry import retry
 from nbot.story import slots
 from nbot.story.branches import branches
@@ -75,7 +75,7 @@ async def test_fixing_an_old_typo_keeps_what_came_after(table):
     first = (await table.play("Thnak you")).messages[0]
     await table.play("/go 3")
     later = (await table.texts())[1:]
-    async for _ in table.session.perform(lambda: reword(table.session, first.node, "Thank you")):
+    async for _ in table.session.perform(lambda: reword(table.session, first, "Thank you")):
         pass
     assert await table.texts() == ["Thank you", *later]
     assert "Thnak" not in await table.prompt("ann")
@@ -141,9 +141,7 @@ async def test_retry_keeps_a_relation_that_was_set_and_repeats_one_that_was_move
 async def test_retry_after_an_edit_asks_whoever_the_line_now_calls_on(table, strategy):
     await table.play(f"/strategy {strategy}", "/talkativeness ann 0", "/talkativeness cy 0")
     first = (await table.play("/talkativeness bob 0", "Ann, who is it?")).messages[0]
-    async for _ in table.session.perform(
-        lambda: reword(table.session, first.node, "Bob, who is it?")
-    ):
+    async for _ in table.session.perform(lambda: reword(table.session, first, "Bob, who is it?")):
         pass
     assert (await table.play("/retry")).speakers == ["bob"]
     assert (await table.play("/retry")).speakers == ["bob"]
@@ -156,7 +154,7 @@ async def test_retrying_an_older_reply_keeps_a_later_edit_of_what_it_answers(tab
     await table.play("/go 2")
     node = await table.story.store.node(reply.node)
     for action in (
-        lambda: reword(table.session, first.node, "@Ann thanks"),
+        lambda: reword(table.session, first, "@Ann thanks"),
         lambda: retry(table.session, node),
     ):
         async for _ in table.session.perform(action):

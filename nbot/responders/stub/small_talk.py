@@ -51,9 +51,11 @@ def question_for_another(speaker: Speaker) -> str:
     leads = request.stage.config.speaker_strategy == "narrator_driven"
     others = [who for who in request.callable if who != speaker.other]
     others = others or list(request.callable if leads else ())
-    if not others or not picker.chance(0.9 if leads else 0.2):
+    lately = {line.speaker for line in request.history[-3 * len(request.present) :]}
+    unheard = [who for who in others if who not in lately]
+    if not others or not picker.chance(0.9 if leads else 0.6 if unheard[2:] else 0.2):
         return ""
-    other = picker.rng.choice(others)
+    other = picker.rng.choice(unheard or others)
     handle = request.stage.cast[other].short_name
     picker.forget("third", "topic")
     third = [who for who in request.present if who not in (other, speaker.id)]
@@ -63,7 +65,7 @@ def question_for_another(speaker: Speaker) -> str:
         third=speaker.name_of(picker.rng.choice(third)) if third else "",
         topic=picker.rng.choice(standing) if standing else "",
     )
-    return picker.pick_or_repeat("talk.call") if leads else picker.pick("talk.call")
+    return picker.pick_or_repeat("talk.call") if leads or unheard else picker.pick("talk.call")
 
 
 def _stock(speaker: Speaker) -> list[Claim]:
