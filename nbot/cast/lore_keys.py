@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from nbot.cast.characters import LoreEntry
 from nbot.cast.regex_keys import RegexKeys, is_regex
+from nbot.inputs import limits
 from nbot.language.text import fold
 
 _SECONDARY_LOGIC: tuple[Callable[[list[bool]], bool], ...] = (
@@ -20,6 +22,12 @@ class Match(NamedTuple):
     cause: str
     key: str = ""
     score: int = 0
+
+
+@lru_cache(maxsize=limits.LORE_ENTRIES)
+def _folded(keys: tuple[str, ...]) -> list[str]:
+    """For a quick first test. A macro or a pattern could match anything, as an empty key does."""
+    return ["" if is_regex(k) or "{{" in k or "<" in k else fold(k).strip() for k in keys]
 
 
 class Scan:
@@ -37,7 +45,10 @@ class Scan:
         self._texts.clear()
 
     def match(self, entry: LoreEntry) -> Match | None:
-        if not entry.scan_depth or not (keys := [k for k in entry.keys if self._has(k, entry)]):
+        text = self._text_to(entry.scan_depth)[1] if entry.scan_depth else None
+        if text is None or not any(map(text.__contains__, _folded(entry.keys))):
+            return None
+        if not (keys := [k for k in entry.keys if self._has(k, entry)]):
             return None
         secondary = [self._has(key, entry) for key in entry.secondary_keys]
         if secondary and not _SECONDARY_LOGIC[entry.logic](secondary):

@@ -227,7 +227,9 @@ def _relations(request: ReplyRequest) -> list[str]:
         feelings, key=lambda who: (who != listener, who not in named, -sum(feelings[who].values()))
     )
     direction = request.context.direction
-    shown = 1 if direction and direction.words else RELATIONS_SHOWN
+    others_named = [who for who in named if who in feelings and who != listener]
+    is_about_one = direction and listener in feelings and not others_named
+    shown = 1 if is_about_one else RELATIONS_SHOWN
     names = request.stage.everyone.names
     return [
         relation_line(request.language, names[who], feelings[who].__getitem__)
