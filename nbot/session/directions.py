@@ -30,7 +30,9 @@ async def position_of(
     line = answering if answering and answering.speaker not in (speaker, NARRATOR) else None
     if line and line.speaker not in (USER, *state.present):
         line = None
-    broken = [fact.id for fact in state.facts.values() if await checker.holds(fact.breaks_when)]
+    everyone = {USER, *state.present}
+    kept = (fact for fact in state.facts.values() if not state.knowers[fact.id].keys() >= everyone)
+    broken = [fact.id for fact in kept if await checker.holds(fact.breaks_when)]
     yielding = [want.id for want in open_wants(state) if await checker.holds(want.yields_when)]
     is_free = is_free and not private and not (line and line.speaker == USER)
     recent = heard[-LINES_LOOKED_BACK:]

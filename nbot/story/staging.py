@@ -1,16 +1,19 @@
 """From a scene to the state that holds it, and back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations, permutations
 from typing import Any
 
 from nbot.cast.characters import Record
 from nbot.group.models import DIMENSIONS
+from nbot.language.errors import InputError
 from nbot.language.names import USER
 from nbot.language.phrases import Phrase
-from nbot.story import slots
+from nbot.story import conditions, effects, slots
+from nbot.story.conditions import Ids
 from nbot.story.nodes import Change
-from nbot.story.scene import Feeling, Premise, Relation, Scene
+from nbot.story.scene import Fact, Feeling, PlotNode, Premise, Relation, Scene, Want
 from nbot.story.slots import feeling_slot, relation_slot
 from nbot.story.state import StoryState
 
@@ -88,10 +91,10 @@ def scene_of(state: StoryState) -> Scene:
 
 
 def without(scene: Scene, who: str) -> Scene:
-    """The scene with a character removed. A condition that names them is left to be refused."""
+    """The scene with a character removed. A condition or an effect that names them goes too."""
     plot = [_less(node, who, "participants", "needs") for node in scene.plot]
     facts = [_less(fact, who, "known_to", "guard", "says", "cover") for fact in scene.facts]
-    return scene.model_copy(
+    smaller = scene.model_copy(
         update={
             "cast": tuple(member for member in scene.cast if member.id != who),
             "relations": tuple(each for each in scene.relations if who not in each.between),
@@ -103,6 +106,25 @@ def without(scene: Scene, who: str) -> Scene:
             "narrator": None if scene.narrator == who else scene.narrator,
         }
     )
+    rules = {"plot": "when", "facts": "breaks_when", "wants": "yields_when"}
+    return smaller.model_copy(
+        update={
+            table: tuple(_playable(row, condition, smaller.ids) for row in getattr(smaller, table))
+            for table, condition in rules.items()
+        }
+    )
+
+
+def _playable(row: Fact | Want | PlotNode, condition: str, ids: Ids) -> Record:
+    text, kept = "", []
+    with suppress(InputError):
+        conditions.parse(getattr(row, condition), ids)
+        text = getattr(row, condition)
+    for effect in row.effects:
+        with suppress(InputError):
+            effects.check(effect, ids, of_a_fact=isinstance(row, Fact))
+            kept.append(effect)
+    return row.model_copy(update={condition: text, "effects": tuple(kept)})
 
 
 def _less(row: Record, who: str, *fields: str) -> Record:

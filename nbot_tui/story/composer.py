@@ -19,7 +19,12 @@ from nbot_tui.frame.presenter import fitted, plain, stacked
 from nbot_tui.story.completion import Suggestion, suggestions
 
 SUGGESTIONS_SHOWN = 6
-UNSEEN_CHARACTERS = ("\u00a0", "\u200c", "\u200d", "\u3000")
+UNSEEN_CHARACTERS = {
+    "no_break_space": "\u00a0",
+    "zero_width_non_joiner": "\u200c",
+    "zero_width_joiner": "\u200d",
+    "ideographic_space": "\u3000",
+}
 """Textual takes wide spaces and joiners for keys that type nothing."""
 _CARD_PATH = re.compile(
     r"""['"]?(?:[/~]|file:|[a-z]:\\)[^\n]{1,1000}\.\w{3,5}['"]?""", re.IGNORECASE
@@ -61,8 +66,8 @@ class Composer(Hosted, TextArea):
             "tab": self.action_complete,
             "backspace": self.action_delete_left,
         }
-        if event.character in UNSEEN_CHARACTERS:
-            actions[event.key] = partial(self.insert, event.character or "")
+        if unseen := UNSEEN_CHARACTERS.get(event.key):
+            actions[event.key] = partial(self.insert, unseen)
         if action := actions.get(event.key):
             event.stop()
             event.prevent_default()

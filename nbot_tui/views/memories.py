@@ -105,6 +105,7 @@ class MemoriesDialog(ListDialog[Memory | SoFarRow]):
     async def action_turn(self, step: int) -> None:
         people = ["", *self.state.cast]
         self._who = people[(people.index(self._who) + step) % len(people)]
+        self.choices.highlighted = None
         await self.reload()
 
     async def action_older(self) -> None:

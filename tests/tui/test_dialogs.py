@@ -14,7 +14,7 @@ async def test_a_cell_shows_its_history_and_is_edited_in_place(sit):
     async with sit("lantern-inn") as me:
         await me.send("/as mara Thank you, Tom.")
         await me.press("f2")
-        assert "affection 45 → 47.52" in me.screen
+        assert "affection 45 → 48 (+2.5)" in me.screen
         await me.press("enter", "down", *"900", "ctrl+s")
         assert "must be at most 100" in me.screen
         await me.press("backspace", "ctrl+s")
@@ -209,7 +209,7 @@ async def test_a_group_is_started_from_the_library_with_a_persona_that_lasts(sit
         await me.write("cards", "enter")
         assert "Added cards: 2" in me.screen
         for name in ("ann", "bob", "jo"):
-            await me.write(name, "enter")
+            await me.press(*name, "enter")
         await me.press("ctrl+s", "tab", "tab", "enter", "down", "enter", "ctrl+s")
         assert (await me.table.texts(), me.table.state.user_name) == (["I am Bob."], "Jo")
     assert load_settings().user.name == "Jo"
@@ -241,7 +241,7 @@ async def test_the_everyday_keys(sit):
         await me.press("x")
         assert len(await me.table.texts()) == count - 1
         await me.press("escape", "a", "\u3000", "b", "ctrl+o", "c", "ctrl+s", "enter")
-        assert "a\u3000bc" in await me.table.texts()
+        assert [m.text for m in me.table.story.recent() if m.role == "user"] == ["a\u3000bc"]
 
 
 async def test_a_long_greeting_opens_at_its_start(sit, write):
