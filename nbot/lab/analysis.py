@@ -13,8 +13,9 @@ from nbot.lab.quotes import Quote, quote_of
 from nbot.language.errors import located, refuse
 from nbot.language.names import USER, Roster, roster_of
 from nbot.language.phrases import Phrase
-from nbot.language.text import UNSPACED
+from nbot.language.text import UNSPACED, fold, simplified
 from nbot.review.cues import read
+from nbot.review.stance import stance
 from nbot.session.importing import import_file
 from nbot.session.startup import Options
 from nbot.storage.save_file import open_save
@@ -22,6 +23,9 @@ from nbot.story.nodes import Message
 from nbot.story.story import Story
 
 Pair = tuple[str, str]
+SURE_ENOUGH = 0.8
+"""A finding is put before a writer as true, so the classifier must be surer than in play."""
+_GUESSED = ("warm_words", "hard_words")
 _ACTION = re.compile(r"\*[^*\n]+\*")
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}\u3000-\u303f\uff00-\uff20]+")
 
@@ -121,6 +125,8 @@ class Analysis:
         named = [each for each in people.named(line.text) if each != who and each not in called]
         stances: dict[str, float] = {}
         for cue, target in read(line.text, people).found:
+            if cue.name in _GUESSED and abs(stance(simplified(fold(line.text)))) < SURE_ENOUGH:
+                continue
             if cue.warmth and (other := target or listener) not in ("", who):
                 stances[other] = stances.get(other, 0) + cue.warmth
         for tally in (self.whole, self.scenes[-1]):

@@ -12,7 +12,7 @@ from nbot.language.phrases import Language, words
 from nbot.language.text import one_line
 
 PALE = "#8fb6e0"
-BEAT_COLOURS = ("#c0392b", "#d68910", "#1e8449", "#7d3c98", "#117a8b", "#6e2c00")
+BEAT_COLOURS = ("#c0392b", "#d68910", "#1e8449", "#7d3c98")
 
 
 def shares(compared: Mapping[str, Summary], names: Mapping[str, str], language: Language) -> str:

@@ -53,15 +53,23 @@ async def measure(story: Story, first_depth: int = 1) -> Dynamics:
     silence = dict.fromkeys(state.cast, 0)
     moves: dict[str, list[tuple[int, float]]] = {}
     latest: list[Message] = []
+    telling: list[Message] = []  # A beat is shown by the lines that set it off.
     async for node in story.walk(first_depth):
         found.happenings.note(node, state)
         for key, old, new, _ in node.changes:
             if slots.RELATION.covers(key):
                 moves.setdefault(key, [(-1, old or 0.0)]).append((node.turn, new or 0.0))
         latest = [*latest[-1:], node.message] if node.message else latest
+        is_telling = any(
+            slots.LEARNED.covers(c.key) or slots.WON.covers(c.key) for c in node.changes
+        )
+        if is_telling or (telling and telling[-1].turn != node.turn):
+            telling = latest if is_telling else []
         for happening in _worth_quoting(node):
             if happening not in found.quotes:
-                found.quotes[happening] = list(map(quote_of, latest))
+                found.quotes[happening] = list(
+                    map(quote_of, telling if node.caused and telling else latest)
+                )
         if not (message := node.message):
             continue
         said = f"{message.speaker}:{message.text}".encode()

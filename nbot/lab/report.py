@@ -73,6 +73,11 @@ def _section(
     language: Language,
 ) -> Iterator[str]:
     leading = sorted((each for each in findings if each.weight), key=lambda each: -each.weight)
+    # Two findings that quote the same lines tell the same thing.
+    quoted = [each.quotes for each in leading]
+    leading = [
+        each for n, each in enumerate(leading) if not each.quotes or each.quotes not in quoted[:n]
+    ]
     yield f"<ol>{''.join(_finding(each, language) for each in leading[:LEADING])}</ol>"
     yield f'<div class="charts">{"".join(_image(*each) for each in pictures)}</div>'
     yield f"<details><summary>{escape(words(language, 'lab.all_figures'))}</summary><ul>"

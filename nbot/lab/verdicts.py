@@ -34,7 +34,7 @@ def _on_shares(analysis: Analysis) -> Iterator[Finding]:
         for who in company & fair.keys():
             heard[who] += count
             fair[who] += count / len(company)
-    for who, _ in whole.words.most_common(1):
+    for who in sorted(whole.lines, key=lambda who: -whole.share(who) - whole.word_share(who))[:1]:
         share = max(whole.share(who), whole.word_share(who))
         if share >= min(0.65, DOMINANT / len(fair)) and fair.keys() - {who}:
             shares = {"lines": whole.share(who), "words": whole.word_share(who)}
