@@ -128,8 +128,12 @@ class _Choosing:
 
     def _one_of_each_group(self, found: dict[LoreEntry, Match]) -> dict[LoreEntry, Match]:
         taken = {group for each in self._fired for group in each.entry.groups}
-        for group in dict.fromkeys(group for entry in found for group in entry.groups):
-            members = [entry for entry in found if group in entry.groups]
+        groups: dict[str, list[LoreEntry]] = {}
+        for entry in found:
+            for group in entry.groups:
+                groups.setdefault(group, []).append(entry)
+        for group, listed in groups.items():
+            members = [entry for entry in listed if entry in found]
             kept = [entry for entry in members if self._is_sticky(entry)]
             if members and not kept and group not in taken:
                 best = max(found[entry].score for entry in members)

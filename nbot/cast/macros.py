@@ -12,6 +12,7 @@ _MACRO = re.compile(r"\{\{([^{}]{0,10000})\}\}")
 _CALL = re.compile(r"(random|pick|roll)(?:\s*::?|\s)(.*)", re.IGNORECASE | re.DOTALL)
 _DICE = re.compile(r"(?:([0-9]{0,2})d)?([1-9][0-9]{0,5})\s*([+-][0-9]{1,6})?", re.IGNORECASE)
 _START = re.compile(r"<start>[ \t]*\n?", re.IGNORECASE)
+_COMMENT = re.compile(r"\{\{\s*//(?:[^{}]++|\{\{[^{}]*+\}\}|\{[^{}]*+\})*+\}\}")
 _TRIM = re.compile(r"\{\{\s*trim\s*\}\}", re.IGNORECASE)
 _ZONED_TIME = re.compile(r"time_utc([+-](?:1[0-4]|0?[0-9]))", re.IGNORECASE)
 CLOCK_MACRO = re.compile(r"\{\{\s*(?:(?:iso)?(?:time|date)|weekday|idle_duration)", re.IGNORECASE)
@@ -43,7 +44,7 @@ def expand(text: str, scope: Scope) -> str:
         value = _value(match[1].strip(), scope, match.start())
         return match[0] if value is None else value
 
-    text = with_names(text, scope.char, scope.user)
+    text = with_names(_COMMENT.sub("", text), scope.char, scope.user)
     for _ in range(NESTING):  # From the inside out.
         if text == (text := _MACRO.sub(macro, text)):
             break

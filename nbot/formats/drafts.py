@@ -12,12 +12,14 @@ from typing import Literal, NamedTuple
 from nbot.language.errors import refuse
 from nbot.language.text import clean, fold, is_unspaced, one_line
 
-LONGEST_NAME, MOST_WORDS = 40, 5
+LONGEST_NAME, MOST_WORDS, LONGEST_TITLE = 40, 5, 60
+_MARGINALIA = ("note", "notes", "todo", "fixme", "nb", "n.b.", "备注", "注")
 _TITLE_KEY = re.compile(
     r"(title|credit|authors?|source|(?:draft )?date|contact|copyright|notes|revision|标题|作者)"
     r"\s*[:：](.*)",
     re.IGNORECASE,
 )
+_BYLINE = re.compile(r"(?:[Ww]ritten )?(?:by|By|BY)(?: [A-Z][^,!?]{0,60}\w)?")
 _SLUGLINE = re.compile(r"(?:int|ext|est|int\.?/ext|i/e)[. ]|\.[^.\s]|[内外]景", re.IGNORECASE)
 _DIVISION = re.compile(
     r"#|(?:act|scene|chapter) (?:\d+|[ivxl]+|one|two|three|four|five)\b|第.{1,4}[幕场場章]",
@@ -25,7 +27,7 @@ _DIVISION = re.compile(
 )
 _TRANSITION = re.compile(r">(?!.*<$)|[A-Z ]+ TO:$|FADE (?:IN|OUT)[.:]?$|={3,}$|[-*_]{3,}$")
 _COMMENT = re.compile(r"(/\*|\[\[)")
-_EXTENSION = re.compile(r"\s*[(（][^()（）]*[)）]")
+_EXTENSION = re.compile(r"[(（][^()（）]*[)）]")
 _IS_NO_ACTION = re.compile(r"\W*(?:v\W*o|o\W*[sc]|cont\W*d|continued|more)\W*$", re.IGNORECASE)
 _LABELLED = re.compile(r"[*_]{0,2}([^:：]{1,80}?)[*_]{0,2}\s*[:：](?:\*\*|__)?\s*(.*)")
 _BRACKETED = re.compile(r"[(（\[【](.*)[)）\]】]")
@@ -61,14 +63,16 @@ def draft_from(text: str) -> Draft:
     lines = [(number, line.strip()) for number, line in enumerate(clean(text).split("\n"), start=1)]
     title, body = _title_and_body(lines)
     shown = _without_comments(body)
-    passages = max(list(_fountain(shown)), list(_labelled(body)), key=_speeches)
+    passages = max(list(_fountain(shown)), list(_labelled(shown)), key=_speeches)
     if not _speeches(passages):
         raise refuse("draft.no_speakers")
     first = passages[0]
     looks_like_a_title = (
         first.kind == "action" and _is_a_name(first.text) and first.text[-1] not in ".…"
     )
-    if not title and (first.kind == "unread" or looks_like_a_title):
+    if not title and (
+        (first.kind == "unread" and len(first.text) <= LONGEST_TITLE) or looks_like_a_title
+    ):
         title = passages.pop(0).text
     return Draft(one_line(title.strip("*_# "), 200), _with_one_spelling(passages))
 
@@ -81,12 +85,14 @@ def _title_and_body(lines: Lines) -> tuple[str, Lines]:
     start = next((place for place, (_, line) in enumerate(lines) if line), 0)
     end = next((place for place in range(start, len(lines)) if not lines[place][1]), len(lines))
     first, *rest = [line for _, line in lines[start:end]] or [""]
-    if rest and re.match(r"(?:written )?by\b", rest[0], re.IGNORECASE) and len(rest) < 4:
+    labels = Counter(fold(re.split("[:：]", line[:80])[0]) for _, line in lines)
+    if rest and _BYLINE.fullmatch(rest[0]) and labels[fold(first)] == 1:
         return first, lines[end:]
     title, is_waiting = "", False
     for place in range(start, end):
         line = lines[place][1]
-        if key := _TITLE_KEY.fullmatch(line):
+        key = _TITLE_KEY.fullmatch(line)
+        if key and labels[fold(key[1])] == 1:  # A character may be called Author.
             is_waiting = fold(key[1]) in ("title", "标题")
             line = key[2].strip()
         elif place == start or _LABELLED.match(line):  # The speeches follow with no blank line.
@@ -130,6 +136,9 @@ def _blocks(lines: Lines) -> Iterator[Lines]:
 
 
 def _fountain(lines: Lines) -> Iterator[Passage]:
+    cues = [_cue(block[0][1]) for block in _blocks(lines) if block[1:]]
+    uses = Counter(map(fold, cues))
+    is_careful = 2 * sum(map(str.isupper, cues)) > sum(map(bool, cues))
     for block in _blocks(lines):
         while block and (_SLUGLINE.match(block[0][1]) or block[0][1][0] in "#="):
             number, line = block.pop(0)
@@ -140,7 +149,12 @@ def _fountain(lines: Lines) -> Iterator[Passage]:
         if not block or (not block[1:] and _TRANSITION.match(block[0][1])):
             continue
         (number, first), *rest = block
-        if rest and (name := _cue(first)):
+        name = _cue(first) if rest else ""
+        # Among cues in capitals, "The door opens" starts a piece of action.
+        is_action = is_careful and uses[fold(name)] == 1 and first[0] != "@"
+        if name and not (
+            is_action and name.isascii() and not name.isupper() and not name.istitle()
+        ):
             yield Passage("speech", " ".join(_spoken(line) for _, line in rest), name, number)
         elif not rest and _DIVISION.match(first):
             yield Passage("heading", first, line=number)
@@ -189,15 +203,16 @@ def _labelled(lines: Lines) -> Iterator[Passage]:
                 and name.islower()
                 and (breaks_a_sentence or name.count(" ") > 2)
             )
+            is_doubtful |= fold(name) in _MARGINALIA
             if _SLUGLINE.match(line) or (_DIVISION.match(line) and uses[fold(name)] < 3):
                 passage = Passage("heading", line.lstrip("#. "), line=number)
-            elif _TRANSITION.match(line):
+            elif _TRANSITION.match(line) and line[0] != ">":
                 continue
             elif _is_a_name(name) and not is_doubtful and not labels[number][2].startswith("//"):
                 passage = Passage("speech", _with_manner(*labels[number].groups()), name, number)
             elif direction := _BRACKETED.fullmatch(line):
                 passage = Passage("action", direction[1], line=number)
-            elif speech:
+            elif speech and fold(name) not in _MARGINALIA:
                 speech.append(Passage("speech", line))
                 continue
             else:

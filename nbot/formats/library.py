@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -68,9 +70,8 @@ def _index(*, create: bool = False) -> Iterator[sqlite3.Connection]:
 
 
 def _items(where: str, values: Sequence[object], count: int) -> list[Item]:
-    query = (
-        f"SELECT kind, name, tags, about, file FROM items WHERE {where} ORDER BY kind, key LIMIT ?"
-    )
+    query = f"SELECT kind, name, tags, about, file FROM items WHERE {where}"
+    query += " ORDER BY kind, key, rowid DESC LIMIT ?"
     with _index() as index:
         rows = index.execute(query, [*values, count]).fetchall()
     folder = folders.library_folder()
@@ -85,7 +86,7 @@ def search(typed: str, count: int, *kinds: str) -> list[Item]:
 
 
 def path_of(name: str, *kinds: str) -> Path | None:
-    """By its whole name, or by a short name that only one has."""
+    """By its whole name, the newest first; or by a short name that only one has."""
     for column in ("key", "short_key"):
         named = _items(f"{column} = ?", [fold(clean(name))], limits.CAST)
         found = [item for item in named if item.kind in (kinds or KINDS)]
@@ -119,12 +120,15 @@ def keep_persona(persona: Persona) -> None:
         _keep(index, *_of_persona(persona))
 
 
-def keep_character(member: Character) -> None:
+def keep_character(member: Character, story: str) -> None:
+    """It replaces only the same character from a story with the same title."""
     from nbot.formats.card_writer import card_json
 
-    item = _of_card(member, Path("card.json"))
+    item = _of_card(
+        member, Path(re.sub(r'[\\/:*?"<>|]', "_", member.file_name or member.name)[:60] + ".json")
+    )
     with _index(create=True) as index:
-        _keep(index, item, card_json(member).encode(), f"made:{fold(member.name)}")
+        _keep(index, item, card_json(member).encode(), f"made:{story}:{member.id}")
 
 
 def remove(item: Item) -> None:
@@ -134,6 +138,7 @@ def remove(item: Item) -> None:
 
 def _forget(index: sqlite3.Connection, file: str) -> None:
     index.execute("DELETE FROM items WHERE file = ?", [file])
+    index.commit()  # Before the file goes, so that an interruption leaves no row without one.
     folder = folders.library_folder()
     with touching(path := folder / file):
         if path.resolve().is_relative_to(folder.resolve()):
@@ -172,7 +177,10 @@ def _contents(file: Path) -> Iterator[tuple[Item, bytes, str]]:
     document: Document = read_document(file)
     with touching(file):
         if document.kind == "personas":
-            yield from map(_of_persona, document.content)
+            namesakes: Counter[str] = Counter()
+            for item, data, source in map(_of_persona, document.content):
+                yield item, data, source + "+" * namesakes[source]
+                namesakes[source] += 1
             return
         if document.kind == "card":
             item = _of_card(document.content.character, file)
@@ -207,8 +215,9 @@ def _keep(index: sqlite3.Connection, item: Item, data: bytes, source: str) -> tu
     is_listed = index.execute("SELECT 1 FROM items WHERE file = ?", [file]).fetchone()
     if is_listed and kept.path.is_file():
         return kept, False
-    for (older,) in index.execute("SELECT file FROM items WHERE source = ?", [source]).fetchall():
-        _forget(index, older)
+    replaced = index.execute(
+        "SELECT file FROM items WHERE source = ? AND file != ?", [source, file]
+    ).fetchall()
     with touching(kept.path):
         kept.path.parent.mkdir(parents=True, exist_ok=True)
         kept.path.write_bytes(data)
@@ -216,4 +225,6 @@ def _keep(index: sqlite3.Connection, item: Item, data: bytes, source: str) -> tu
     words = fold(" ".join([item.name, *item.tags]))
     row = (item.kind, *names, json.dumps(item.tags), words, item.about, source)
     index.execute("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    for (older,) in replaced:
+        _forget(index, older)
     return kept, True

@@ -9,6 +9,8 @@ from nbot.inputs import limits
 from nbot.language.errors import refuse
 
 _DECORATORS = re.compile(r"\A(?:@@.*(?:\n|\Z))+")
+_KEY = re.compile(r"\s*/[^/]{1,500}/[gimsuy]*(?=\s*(?:,|$))|[^,]+")
+"""Commas part the keys in a string, but for those inside a pattern."""
 _AT_DEPTH = 4
 _IGNORED = ("vectorized", "automationId", "automation_id", "triggers", "priority", "loreBiasGroups")
 _IGNORED_IN_BOOK = ("token_budget", "categories")
@@ -110,4 +112,4 @@ def _entry(row: dict[str, Any], usual_depth: float) -> LoreEntry:
 
 
 def _keys(value: Any) -> tuple[str, ...]:
-    return tuple(loose.texts(value.split(",") if isinstance(value, str) else value))
+    return tuple(loose.texts(_KEY.findall(value) if isinstance(value, str) else value))

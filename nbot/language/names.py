@@ -17,6 +17,8 @@ _TITLES = frozenset(
     sergeant inspector commander chief master saint st old young little big the a an first second
     third von van de la le""".split()  # noqa: SIM905
 )
+_OFFICES = ("judge", "officer", "detective", "nurse", "reverend", "agent", "lieutenant", "mayor")
+"""Unlike a title, one of these can stand for its holder."""
 _CHINESE_TITLES = "先生 小姐 姑娘 掌柜 老板 老师 师傅 大人 公子 大夫 大哥 大姐 叔 姐 哥".split()  # noqa: SIM905
 _EPITHET = re.compile(r",|\(| (?:the|of) ")
 
@@ -156,7 +158,8 @@ def short_name(name: str) -> str:
     parts = _EPITHET.split(name)[0].split()
     if not parts:
         return name
-    return " ".join(parts) if fold(parts[0]).rstrip(".") in _TITLES else parts[0]
+    first = fold(parts[0]).rstrip(".")
+    return " ".join(parts) if first in _TITLES or first in _OFFICES else parts[0]
 
 
 def _unshared_parts(members: tuple[Named, ...], taken: Mapping[str, str]) -> dict[str, str]:

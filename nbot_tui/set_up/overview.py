@@ -170,7 +170,7 @@ class SetUpDialog(ListDialog[Part]):
     async def action_shelve(self) -> None:
         async def shelve() -> None:
             if member := self.item and self.item.member:
-                library.keep_character(member)
+                library.keep_character(member, self.state.premise.title)
                 self.tell(say("library.kept", name=member.name))
 
         await self.attempt(shelve)

@@ -2,6 +2,7 @@
 
 import asyncio
 import pkgutil
+import re
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,7 @@ DRAFT_SECONDS = 0.3
 """How far the odds and the saved draft may lag behind the typing."""
 DRAFT_WORKER = "draft"
 HISTORY = 100
+_WHISPERING = re.compile(r"(?:\bI |\*|\band )whispers?\b|\btakes? \w+ aside|in private|悄悄|耳语")
 _SCREEN_COMMANDS = (
     "model",
     "theme",
@@ -49,6 +51,11 @@ _SCREEN_COMMANDS = (
     "facts",
     "lore",
 )
+
+
+def _was_meant_as_a_whisper(line: Message | None) -> bool:
+    is_aloud = line and line.speaker == USER and not line.private and line.witnesses[1:]
+    return bool(line and is_aloud and _WHISPERING.search(line.text))
 
 
 class StoryScreen(Hosted, Screen[None]):
@@ -178,6 +185,8 @@ class StoryScreen(Hosted, Screen[None]):
                 await self.transcript.show_live(self._live)
             case Saved(node):
                 await self.transcript.add(node)
+                if _was_meant_as_a_whisper(node.message):
+                    self.notices.tell(say("app.whisper_tip"))
                 self._note_draft()
                 await self._show_state()
             case Moved():

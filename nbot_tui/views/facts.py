@@ -41,7 +41,7 @@ class FactsDialog(ListDialog[Fact | Want | PlotNode]):
             for who in people
         ]
         hidden = len(state.facts) - len(facts)
-        status = say("drama.not_found_out", count=hidden) if hidden else say("drama.legend")
+        status = say("drama.legend_for_a_player", count=hidden) if hidden else say("drama.legend")
         self._caption.update(
             stacked(presenter.say(status), Content("").join(names if facts else []))
         )

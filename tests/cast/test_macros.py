@@ -41,6 +41,7 @@ def test_no_nest_of_macros_fails_or_grows(pieces):
         ("{{random:{{pick:a,a}},{{roll:1}}a}}", {"a", "1a"}),
         ("{{weekday}} {{isodate}} {{isotime}} {{time_UTC+3}}", {"Thursday 1970-01-01 00:00 03:00"}),
         ("a{{newline}}b\n{{trim}}\nc", {"a\nbc"}),
+        ("a{{// it is {{getvar::x}} or {b} }}", {"a"}),
         ("{{persona}}{{comment: x}}{{hidden_key:y}}", {"Jo is tall."}),
     ],
 )

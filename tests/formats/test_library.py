@@ -162,3 +162,29 @@ def test_a_date_with_no_zone_takes_the_offset_of_its_own_day(monkeypatch):
 )
 def test_speech_and_emphasis_are_found(text, kinds):
     assert [kind for kind, _ in styled(text)] == kinds
+
+
+def test_an_interrupted_update_leaves_a_library_that_works(write):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    library.add([write("a.json", card("Ann", description="Old."))])
+    with pytest.raises(KeyboardInterrupt):
+        library.add([write("a.json", card("Ann", description="New."))], interrupt)
+    assert read_card(library.path_of("Ann")).character.description == "New."
+
+
+def test_namesakes_are_all_kept_and_a_character_keeps_their_files_name():
+    for story in ("One", "Two"):
+        library.keep_character(
+            Character(id="g", name="Guard", description=story, file_name="g2"), story
+        )
+    assert [read_card(item.path).character.file_name for item in library.search("", 9)] == [
+        "g2",
+        "g2",
+    ]
+
+
+def test_a_comma_inside_a_pattern_does_not_part_keys(write):
+    book = write("b.json", '{"entries": [{"content": "x", "key": "b, /a{1,2}/i, c"}]}')
+    assert read_document(book).content[0].keys == ("b", "/a{1,2}/i", "c")

@@ -155,3 +155,17 @@ def test_the_fixtures_simulate_and_find_a_pair_in_either_order(nbot_simulate, nb
     assert ("tom::mara" in relations, "tom::nobody" in relations) == (True, False)
     with pytest.raises(pytest.fail.Exception, match="walrus"):
         nbot_simulate("/go\n/expect says tom walrus", runs=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("ANN\nBy the way, I sold it.\n\nBOB\nWhat?", ["Ann", "Bob"]),
+        ("AUTHOR: I wrote you.\nBOB: No.\nAUTHOR: Yes.", ["Author", "Bob", "Author"]),
+        ("Rain fell. " * 9 + "\n\nANN: Hi.\n\n> A letter", ["unread", "Ann", "unread"]),
+        ("ANN\nHi.\n\nThe door opens\nBob walks in.\n\nBOB\nHi.", ["Ann", "action", "Bob"]),
+        ("ANN: Hi.\n/*\nCY: Cut.\n*/\nBOB: Hi.", ["Ann", "Bob"]),
+    ],
+)
+def test_no_speech_is_lost_and_nobody_is_invented(text, kinds):
+    assert [each.name or each.kind for each in draft_from(text).passages] == kinds

@@ -88,3 +88,10 @@ async def test_own_rules_replace_the_usual_ones_and_a_cards_note_is_its_own(seat
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("entries", [["/aside ann bob Hm."], ["/as ann Hm.", "/leave bob"]])
+async def test_a_line_is_not_continued_before_other_hearers(table, entries):
+    await table.play(*entries)
+    with pytest.raises(InputError, match="cannot be continued"):
+        await table.play("/continue")

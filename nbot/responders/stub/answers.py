@@ -154,7 +154,11 @@ def _feeling(speaker: Speaker, kind: str, other: str) -> str:
             return said
         return speaker.say(f"feeling.{kind}_you.{level}")
     verdict = speaker.say(f"feeling.{kind}.{level}", other=speaker.name_of(other))
-    views = (c for c in speaker.knows.own("own") if other in c.people and "identity" not in c.tells)
+    views = (
+        c
+        for c in speaker.knows.own("own")
+        if other in c.people and not c.tells & {"identity", "nature"}
+    )
     return speaker.join(verdict, speaker.fresh(views))
 
 

@@ -106,7 +106,13 @@ class Teller:
                 yield claim._replace(tells=kept | {f"other:{other.id}"} if not number else kept)
 
     def lore(self, content: str) -> list[Claim]:
-        told = (self.claim(self.retell(text)) for text in self._prose(content))
+        told, subject = [], ""
+        for written in self._prose(content):
+            # "Mara rose. She left." are said apart, and perhaps by Mara.
+            text = re.sub(r"^(?:He|She)\b", subject, written) if subject else written
+            opening = [hit for hit in names_in(text, self._stage.everyone) if not hit.start]
+            subject = text[: opening[0].end].replace("\\", "") if opening else ""
+            told.append(self.claim(self.retell(text)))
         return [*(each for each in told if not _FIELD.match(each.text)), *self.dialogue_in(content)]
 
     def dialogue_in(self, text: str) -> Iterator[Claim]:

@@ -103,7 +103,7 @@ class Knowledge:
             # One word in common is chance, unless it is all that was asked.
             is_chance = len(shared) + len(named) < min(2, len(weights))
             is_chance &= 2 * len(claim.cue & heard.terms) < max(1, len(claim.cue))
-            if "identity" in claim.tells and (is_chance or not shared[1:]):
+            if claim.tells & {"identity", "nature"} and (is_chance or not shared[1:]):
                 continue
             found.append(
                 Match(min(cover, NEAR) if is_chance else cover * _suiting(claim, heard), claim)

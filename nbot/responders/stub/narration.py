@@ -47,7 +47,8 @@ def _compose(request: ReplyRequest, picker: Picker) -> str:
         picker.pick_or_repeat(f"narrate.{mood}", "narrate.still"),
         picker.pick("narrate.quiet", "narrate.topic") if picker.chance(0.6) else "",
     ]
-    if stage.plot_node and opening != "plot_node" and picker.chance(0.15):
+    looms = stage.plot_node and stage.plot_node.level != "ending"
+    if looms and opening != "plot_node" and picker.chance(0.15):
         parts.append(picker.pick("narrate.plot_looms"))
     return ("" if request.language == "zh" else " ").join(filter(None, parts))
 

@@ -14,7 +14,7 @@ from nbot.session.briefing import Call
 from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
 from nbot.session.draft import Draft
-from nbot.session.events import Events, Failure, Moved, Speaking
+from nbot.session.events import Events, Failure, Moved, Notice, Speaking
 from nbot.session.floor import forced
 from nbot.story.arguments import Arguments
 from nbot.story.nodes import Change, Message
@@ -83,6 +83,7 @@ async def unhide(controls: Controls, arguments: Arguments) -> Events:
 async def delete(controls: Controls, arguments: Arguments) -> Events:
     line = await _chosen(controls, arguments)
     yield await _revise(controls, line, "", line.witnesses)
+    yield Notice(say("entry.deleted", number=line.number))
 
 
 async def delete_newest(controls: Controls, arguments: Arguments) -> Events:
@@ -104,6 +105,9 @@ async def lengthen(controls: Controls, arguments: Arguments) -> Events:
         raise refuse("entry.nothing_to_continue")
     if line.speaker not in state.present:
         raise refuse("turn.away", name=line.name, id=line.speaker)
+    # What they add is fit for those who are listening now, and is heard by the line's witnesses.
+    if line.is_aside or (not line.private and set(line.witnesses) != set(state.present)):
+        raise refuse("entry.other_hearers")
     voice, (choice,) = controls.voices.of(line.speaker, state.roster), forced([line.speaker])
     controls.writer.cancel_jobs()
     call = Call(choice, controls.clock.now(), line, line.private, makes_a_move=False)
@@ -112,7 +116,7 @@ async def lengthen(controls: Controls, arguments: Arguments) -> Events:
     request = replace(request, continues=line.text)
     longest = attempts.longest_reply(state.config.max_chars_per_turn, voice)
     controls.draft = draft = Draft(SelfCorrection(line.speaker, state.everyone, longest))
-    yield Speaking(choice, line.name, aside_to=line.listener if line.is_aside else "")
+    yield Speaking(choice, line.name)
     async for event in attempts.write(draft, voice, request, lambda _: True):
         yield event
     if more := draft.result.text:

@@ -9,6 +9,7 @@ from nbot.language.text import fold, one_line
 from nbot.session.commands.table import Command
 from nbot.session.controls import Controls
 from nbot.session.events import Events, Notice, Report
+from nbot.session.spoilers import is_hidden
 from nbot.story import slots
 from nbot.story.arguments import Arguments
 from nbot.story.nodes import Firing
@@ -63,7 +64,11 @@ def firing_reason(firing: Firing) -> Phrase:
 
 
 def last_firings(controls: Controls) -> tuple[Firing, ...]:
-    replies = (line for line in reversed(controls.story.recent()) if line.why)
+    replies = (
+        line
+        for line in reversed(controls.story.recent())
+        if line.why and not is_hidden(controls, line)
+    )
     return next((line.lore for line in replies if line.role == "character"), ())
 
 
