@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import dedent
@@ -17,10 +17,11 @@ import pytest
 from nbot.formats.exports.jsonl import message_object, state_object
 from nbot.inputs import limits
 from nbot.inputs.files import read_text, touching
+from nbot.lab.findings import failures_in
 from nbot.lab.printing import text_of
 from nbot.lab.scripts import Entry, entries_of
 from nbot.lab.simulation import Plan, rehearse, variant_object
-from nbot.language.errors import NbotError
+from nbot.language.errors import NbotError, suggest
 from nbot.language.phrases import Language
 from nbot.session.events import Failure, Saved
 from nbot.session.startup import Options, save_among
@@ -37,6 +38,9 @@ class Flags(TypedDict, total=False):
     responder: str
     base_url: str
     model: str
+
+
+_FLAGS = ("lang", *(field.name for field in fields(Options)))
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class Simulator:
             work = rehearse(list(_entries(self.folder, script)), options, plan, [])
             with ThreadPoolExecutor(1) as thread:
                 _, (summary,) = thread.submit(asyncio.run, work).result()
-            problem = next((run.first_failure for run in summary.runs if run.first_failure), None)
+            problem = failures_in(summary)
         except NbotError as error:
             problem = error.phrase
         if problem:
@@ -170,11 +174,13 @@ def _key_name(typed: str) -> str:
 def _workspace(
     folder: Path, files: Sequence[str | Path], flags: Flags, theme: str | None = None
 ) -> Workspace:
-    fields: dict[str, Any] = {"language" if k == "lang" else k: v for k, v in flags.items()}
-    if "now" in fields:
-        fields["now"] = str(fields["now"])  # A datetime is as good.
+    if strange := sorted(flags.keys() - _FLAGS):
+        pytest.fail(f"Unknown argument {strange[0]!r}. {suggest(strange[0], _FLAGS).render()}")
+    options: dict[str, Any] = {"language" if k == "lang" else k: v for k, v in flags.items()}
+    if "now" in options:
+        options["now"] = str(options["now"])  # A datetime is as good.
     beside = [folder / name if (folder / name).exists() else name for name in files]
-    return Workspace(Options(files=beside, **fields), theme)
+    return Workspace(Options(files=beside, **options), theme)
 
 
 @asynccontextmanager

@@ -43,7 +43,7 @@ def answers_to(position: Position, want: Want) -> list[Option]:
 
 def initiatives(position: Position) -> Iterator[Option]:
     state = position.state
-    for want in open_wants(state):
+    for want in () if state.ending else open_wants(state):
         can_ask = want.giver in position.listeners or not want.giver
         if want.who != position.speaker or not can_ask or position.did_lately(Kind.PRESS, want.id):
             continue

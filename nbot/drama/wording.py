@@ -14,6 +14,11 @@ _REFUSAL = re.compile(
     r"\b(?:never|refuse|i (?:won't|will not|can't|cannot|shan't)|not for sale)\b|^\W*no\b"
     r"|休想|不行|绝不|不答应|没门"
 )
+_DENIAL = (
+    r"(?:\b(?:never|not|nobod|no one|(?:^|idea |not know )who) (?:(?:ever|even|an?|the) )?"
+    r"|(?:没有?|不是|不曾|未曾|谁)[我他她]?)"
+)
+"""As stems, right before the words that it denies or only asks about."""
 _CONTRACTED = {"n't": " not", "'re": " are", "'m": " am", "'d ": " did ", "'ve": " have"}
 
 
@@ -33,6 +38,12 @@ def _pattern(phrase: str) -> re.Pattern[str]:
 def found_in(text: str, phrases: Iterable[str]) -> list[str]:
     """Those that it has as whole words, in any of their forms."""
     return [phrase for phrase in phrases if _pattern(phrase).search(_stems(text) or text)]
+
+
+def _denies(sentence: str, phrases: Iterable[str], authored: str) -> bool:
+    """The fact may itself be a denial, as in "Tom was not at his post"."""
+    denials = (re.compile(_DENIAL + _pattern(phrase).pattern) for phrase in phrases)
+    return any(d.search(_stems(sentence)) and not d.search(_stems(authored)) for d in denials)
 
 
 @lru_cache(maxsize=1024)
@@ -60,15 +71,25 @@ def raising(text: str, fact: Fact, people: Roster) -> float:
 
 
 def tells(text: str, fact: Fact, who: str, people: Roster, echoed: str = "") -> bool:
-    """Whether a knower's line gives it away. Repeating a word of `echoed` to deny it does not."""
+    """Whether a knower's line gives it away. A denial does not, nor repeating `echoed`."""
     own = fact.says.get(who, fact.text)
     if _stems(own) in _stems(text) or _stems(fact.text) in _stems(text):
         return True
+    authored = f"{own} {fact.text}"
     if fact.signs:
-        return bool(set(found_in(text, fact.signs)) - set(found_in(echoed, fact.signs)))
+        return any(
+            found_in(sentence, [sign]) and not _denies(sentence, [sign], authored)
+            for sign in set(found_in(text, fact.signs)) - set(found_in(echoed, fact.signs))
+            for sentence in sentences(text)
+        )
     if who in fact.cover and _stems(fact.cover[who]) in _stems(text):
         return False
-    stated = " ".join(each for each in sentences(text) if not re.search(r"[?？]\W*$", each))
+    stated = " ".join(
+        sentence
+        for sentence in sentences(text)
+        if not re.search(r"[?？]\W*$", sentence)
+        and not _denies(sentence, telling_words(authored, people), authored)
+    )
     if echoed and _share(fact.text, echoed, people) >= SHARE_THAT_TELLS:
         return False
     return max(_share(each, stated, people) for each in (own, fact.text)) >= SHARE_THAT_TELLS

@@ -31,6 +31,7 @@ _EXTENSION = re.compile(r"[(（][^()（）]*[)）]")
 _IS_NO_ACTION = re.compile(r"\W*(?:v\W*o|o\W*[sc]|cont\W*d|continued|more)\W*$", re.IGNORECASE)
 _LABELLED = re.compile(r"[*_]{0,2}([^:：]{1,80}?)[*_]{0,2}\s*[:：](?:\*\*|__)?\s*(.*)")
 _BRACKETED = re.compile(r"[(（\[【](.*)[)）\]】]")
+_TOGETHER = re.compile(r" and | ?& ?|[、和与]", re.IGNORECASE)
 _NOT_IN_A_NAME = re.compile(r"[!?;,\"“”。！？，；「\[/]")
 
 
@@ -74,7 +75,18 @@ def draft_from(text: str) -> Draft:
         (first.kind == "unread" and len(first.text) <= LONGEST_TITLE) or looks_like_a_title
     ):
         title = passages.pop(0).text
-    return Draft(one_line(title.strip("*_# "), 200), _with_one_spelling(passages))
+    return Draft(one_line(title.strip("*_# "), 200), _with_one_spelling(_apart(passages)))
+
+
+def _apart(passages: list[Passage]) -> list[Passage]:
+    """A speech of "ANN AND BOB" is one of each, if both also speak alone."""
+    names = {fold(each.name) for each in passages if each.name}
+    found = []
+    for passage in passages:
+        parts = _TOGETHER.split(passage.name)
+        is_joint = all(fold(part) in names for part in parts)
+        found += [passage._replace(name=part) for part in parts] if is_joint else [passage]
+    return found
 
 
 def _speeches(passages: list[Passage]) -> int:

@@ -6,10 +6,14 @@ from typing import Any
 from nbot.drama.reachable import unreachable_beats
 from nbot.formats.detect import read_document, read_pages
 from nbot.formats.scenes import scene_from
+from nbot.group.models import DIMENSIONS
 from nbot.language.phrases import Phrase, say
 from nbot.language.text import one_line
 from nbot.storage.save_file import open_save
+from nbot.story.scene import Scene
 from nbot.story.story import Story
+
+_ONLY_IF_ANY = ("facts", "wants", "unreachable_beats", "faint_relations")
 
 
 async def inspect(path: Path) -> dict[str, Any]:
@@ -54,6 +58,7 @@ async def inspect(path: Path) -> dict[str, Any]:
                 "facts": [fact.id for fact in scene.facts],
                 "wants": [want.id for want in scene.wants],
                 "unreachable_beats": unreachable_beats(scene),
+                "faint_relations": _faint_relations(scene),
             }
         case "save":
             async with open_save(path, write=False) as store:
@@ -61,6 +66,16 @@ async def inspect(path: Path) -> dict[str, Any]:
                 cast = [member.name for member in state.cast.values()]
                 facts = {"name": state.premise.title, "messages": store.head.number, "cast": cast}
     return {"kind": document.kind, **facts, "ignored": ignored}
+
+
+def _faint_relations(scene: Scene) -> list[str]:
+    """A guard runs to 1 and a relation to 100, so "trust = 0.8" is probably a slip."""
+    return [
+        f"{' ↔ '.join(row.between)}, {dimension}"
+        for row in scene.relations
+        for dimension in DIMENSIONS
+        if 0 < getattr(row, dimension) < 1
+    ]
 
 
 def fact_phrases(facts: dict[str, Any]) -> list[Phrase]:
@@ -73,7 +88,7 @@ def fact_phrases(facts: dict[str, Any]) -> list[Phrase]:
                 say("cli.fact_temperament", name=who, **each) for who, each in value.items()
             ]
             continue
-        elif name in ("facts", "wants", "unreachable_beats") and not value:
+        elif name in _ONLY_IF_ANY and not value:
             continue
         elif isinstance(value, list):
             value = [one_line(str(each), 80) for each in value] or say("general.nothing")

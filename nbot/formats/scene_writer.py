@@ -83,6 +83,9 @@ class _Editor:
             old = table.get(key)
             if key in PEOPLE_KEYS and self._means(key, old, value):
                 continue
+            is_for_all = isinstance(value, dict) and isinstance(old, str | int | float)
+            if is_for_all and value == dict.fromkeys(everything.get("known_to", ()), old):
+                continue
             if isinstance(old, dict) and isinstance(value, dict):
                 self.merge(old, value, everything[key])
             elif isinstance(old, list) and old and value and isinstance(value[0], dict):

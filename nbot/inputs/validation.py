@@ -23,6 +23,7 @@ _EXPECTED = {
     "model": "value.table",
     "missing": "value.missing",
 }
+_OTHER_WORDS = {"beat": "plot", "ending": "plot", "secret": "facts", "character": "cast"}
 _CHOICES = (
     "language",
     "lang",
@@ -70,7 +71,9 @@ def _problem(model: type[BaseModel], finding: ErrorDetails) -> Phrase:
         return cause.phrase
     if kind == "extra_forbidden":
         keys = _keys_at(model, finding["loc"][:-1])
-        return say("value.unknown_key", fix=suggest(str(finding["loc"][-1]), keys))
+        typed = str(finding["loc"][-1])
+        meant = _OTHER_WORDS.get(fold(typed).removesuffix("s"), typed)
+        return say("value.unknown_key", fix=suggest(meant if meant in keys else typed, keys))
     if kind == "literal_error":
         choices = str(context["expected"]).replace("'", "").replace(" or ", ", ").split(", ")
         return say("value.choice", typed=str(finding["input"])[:60], choices=choices)

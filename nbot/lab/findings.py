@@ -38,9 +38,19 @@ def weighed_findings(summary: Summary) -> list[Finding]:
     found += [*_on_speaking(summary), *_on_relations(summary)] or [
         Finding(say("lab.balanced"), 0.1)
     ]
-    if failures := [run.first_failure for run in summary.runs if run.first_failure]:
-        found.append(Finding(say("lab.failures", count=len(failures), problem=failures[0]), 9))
+    if failures := failures_in(summary):
+        found.append(Finding(failures, 9))
     return found
+
+
+def failures_in(summary: Summary) -> Phrase | None:
+    runs = zip(summary.seeds, summary.runs, strict=True)
+    if not (failed := [(seed, run.first_failure) for seed, run in runs if run.first_failure]):
+        return None
+    seed, problem = failed[0]
+    return say(
+        "lab.failures", count=len(failed), runs=len(summary.runs), seed=seed, problem=problem
+    )
 
 
 def _shown(
@@ -65,7 +75,8 @@ def _on_the_drama(summary: Summary) -> Iterator[Finding]:
         yield told("fact", fact, fact, rate, 2.5)
         for route in outcomes.routes(fact)[: 0 if is_one_run else 1]:
             path = " → ".join(map(summary.name_of, route.path))
-            yield Finding(say("lab.route", path=path, share=route.share, seed=route.seed))
+            if route.path[1:]:  # Whoever has it from /tell has it from nobody.
+                yield Finding(say("lab.route", path=path, share=route.share, seed=route.seed))
     for beat, rate in outcomes.beats.items():
         if beat in outcomes.first.self_firing:
             weight = 3 if beat in outcomes.first.endings else 2

@@ -11,6 +11,7 @@ from nbot.language.phrases import Language, say, words
 from nbot.language.text import one_line
 
 OF_EACH_KIND, PAIRS_SHOWN = 2, 20
+CLEAR_LEAD = 1.15
 FEWEST_LINES, FEWEST_TOGETHER = 3, 20
 
 
@@ -35,8 +36,9 @@ def _on_shares(analysis: Analysis) -> Iterator[Finding]:
             heard[who] += count
             fair[who] += count / len(company)
     for who in sorted(whole.lines, key=lambda who: -whole.share(who) - whole.word_share(who))[:1]:
-        share = max(whole.share(who), whole.word_share(who))
-        if share >= min(0.65, DOMINANT / len(fair)) and fair.keys() - {who}:
+        measure = max(whole.share, whole.word_share, key=lambda of: of(who))
+        runner_up = max(map(measure, fair.keys() - {who}), default=1)
+        if measure(who) >= max(min(0.65, DOMINANT / len(fair)), CLEAR_LEAD * runner_up):
             shares = {"lines": whole.share(who), "words": whole.word_share(who)}
             yield _finding(analysis, "dominates", 5, "line", who, name=names[who], **shares)
     starved = [

@@ -19,6 +19,7 @@ _TITLES = frozenset(
 )
 _OFFICES = ("judge", "officer", "detective", "nurse", "reverend", "agent", "lieutenant", "mayor")
 """Unlike a title, one of these can stand for its holder."""
+_BEFORE_A_FULL_NAME = ("mr", "mrs", "ms", "miss", "dr", "doctor", "professor", "captain", "sir")
 _CHINESE_TITLES = "先生 小姐 姑娘 掌柜 老板 老师 师傅 大人 公子 大夫 大哥 大姐 叔 姐 哥".split()  # noqa: SIM905
 _EPITHET = re.compile(r",|\(| (?:the|of) ")
 
@@ -159,6 +160,8 @@ def short_name(name: str) -> str:
     if not parts:
         return name
     first = fold(parts[0]).rstrip(".")
+    if first in _BEFORE_A_FULL_NAME and parts[2:] and fold(parts[1]) not in _TITLES:
+        return parts[1]
     return " ".join(parts) if first in _TITLES or first in _OFFICES else parts[0]
 
 

@@ -14,7 +14,6 @@ from nbot.review.copies import Copies
 from nbot.review.labels import could_become_label, split_label, without_reply_tag
 from nbot.review.marks import paired
 
-FINDINGS = ("spoke_for_others", "name_prefix", "repetition", "time_conflict")
 SHORTEST_REPEAT = 12
 SHORTEST_WORTH_KEEPING = 40
 """With less than this before a copy, a reply is better made again."""

@@ -100,6 +100,8 @@ class Checker:
     async def _unaware(self, who: str, text: str) -> Outcome:
         """Not in anything that they ever heard or remember, nor in their next prompt."""
         story, secret = self._story, fold(text)
+        if who in self._state.knowers.get(text, ()):  # A fact's id need not be among its words.
+            return False, say("expect.knows_yes", first=who, last=text)
         for node in await story.store.search(secret, story.head.number):
             if node.message and who in node.message.witnesses:
                 speaker = node.message.name

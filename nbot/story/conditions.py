@@ -31,6 +31,7 @@ _ONE_CHECK = re.compile(
     rf"(?:{_QUOTED}|.)*?(?=\s*[)）]|\s+(?:and|or)(?:[\s(（]|$)|\s*$)", re.I | re.S
 )
 _QUOTED_TEXT = re.compile(rf"(?:{_QUOTED})(?={_JOINT})", re.I)
+_COMMENT = re.compile(rf"(?:{_QUOTED})|(\s+#\s+\D.*)", re.S)
 _SIGN = re.compile(r"\s*([<>=!]+)\s*")
 
 
@@ -52,6 +53,7 @@ class Condition(NamedTuple):
 def parse(text: str, ids: Ids) -> Condition:
     if len(text) > limits.CONDITION_CHARS:
         raise refuse("entry.too_long", limit=limits.CONDITION_CHARS)
+    text = _COMMENT.sub(lambda found: "" if found[1] else found[0], text)
     parser = _Parser(text.strip(), ids)
     condition = parser.either(0)
     if parser.rest:
@@ -93,6 +95,9 @@ class _Parser:
         return Arguments(text, say(f"drama.usage_{kind or 'condition'}"), self._ids.people)
 
     def _check(self) -> Condition:
+        first, second, third, *_ = [*self.rest.split(maxsplit=3), "", "", ""]
+        if second in CHECKS and first.lower() not in CHECKS and self._ids.people.find(first):
+            raise refuse("drama.check_first", fix=f"{second} {first} {third}".strip())
         start = self._arguments(re.sub(r"^\w+(?=[<>=!])", r"\g<0> ", self.rest))
         kind = start.choice("noun.expectation", CHECKS)
         arguments = self._arguments(start.remaining, kind)

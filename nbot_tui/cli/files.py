@@ -75,9 +75,11 @@ def import_(arguments: Namespace) -> int:
     state = run_until_interrupted(Story.open(result.store)).state
     if result.undated:
         notices.append(say("cli.undated", count=result.undated))
+    is_draft = document.kind == "draft"
+    if is_draft and (away := state[slots.AWAY]):
+        notices.append(say("draft.away", names=list(map(state.name_of, away))))
     for notice in notices:
         tell(notice, language)
-    is_draft = document.kind == "draft"
     rows = {kind: result.rows[kind] for kind in _ROW_KINDS + (_DRAFT_KINDS if is_draft else ())}
     if arguments.json:
         members = {"cast": list(state.cast), "muted": state[slots.MUTED]}

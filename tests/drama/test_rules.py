@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nbot.formats.scene_writer import scene_text
 from nbot.language.errors import InputError
 from nbot.session.commands.drafting import ideas
 from nbot.session.events import Report
-from nbot.session.startup import Options, open_session
+from nbot.session.startup import Options, open_session, scene_for
 from tests.support.drama import TRYST, scene_with_a_secret
 from tests.support.model_server import saying
 from tests.support.table import Recording, Table, objects
@@ -254,3 +255,63 @@ async def test_following_the_ideas_solves_the_inn_without_giving_it_away(seat):
         if not table.state.ending:
             await table.play(offered[0])
     assert table.state.ending.id in ("both", "cleared")
+
+
+@pytest.mark.parametrize("signs", ['["took the money", "拿了钱"]', "[]"])
+@pytest.mark.parametrize(
+    ("line", "is_told"),
+    [
+        ("I never took the money from the box!", False),
+        ("Who took the money from the box?", False),
+        ("I have no idea who took the money from the box.", False),
+        ("我没拿了钱就跑。", False),
+        ("Do not tell anyone that I took the money from the box.", True),
+        ("It was I who took the money from the box.", True),
+        ("I never took the money. All right, I took the money from the box.", True),
+    ],
+)
+async def test_a_denial_or_a_question_tells_nothing(seat, signs, line, is_told):
+    theft = 'id = "theft"\ntext = "Ann took the money from the box."\nknown_to = ["ann"]'
+    table = await seat(scene_with_a_secret(more=f"[[facts]]\n{theft}\nsigns = {signs}\n"))
+    await table.play(f"/as ann {line}")
+    assert ("bob" in table.state.knowers["theft"]) == is_told
+
+
+async def test_a_fact_that_is_a_denial_is_told_by_one(seat):
+    fact = 'id = "post"\ntext = "Ann was not on watch."\nknown_to = ["ann"]\nsigns = ["on watch"]'
+    table = await seat(scene_with_a_secret(more=f"[[facts]]\n{fact}\n"))
+    await table.play("/as ann I wasn't on watch.")
+    assert "bob" in table.state.knowers["post"]
+
+
+@pytest.mark.parametrize("check", ["unaware bob mat  # it must stay secret", "unaware bob tryst"])
+def test_a_secrecy_check_is_not_passed_by_a_comment_or_a_facts_id(nbot, write, check):
+    scene, leaks = write("s.toml", GUARDED), "/as ann It is under the mat.\n/tell bob tryst\n"
+    assert nbot("run", scene, script=f"/expect {check}").status == 0
+    assert nbot("run", scene, script=f"{leaks}/expect {check}").status == 1
+
+
+async def test_a_condition_in_the_order_of_english_is_put_right(seat):
+    with pytest.raises(InputError, match='"knows bob tryst"'):
+        await seat(scene_with_a_secret(more=beat("row", "bob knows tryst")))
+
+
+async def test_nobody_presses_a_want_after_the_end(seat):
+    want = (
+        '[[wants]]\nid = "w"\nwho = "bob"\nfrom = "cy"\ntext = "to win"\nyields_when = "turn < 0"\n'
+    )
+    table = await seat(GUARDED + want + beat("end", "turn > 30", more='level = "ending"'))
+    before, after = [(await table.play(f"/go {turns}")).replies for turns in (32, 60)]
+    assert any(line.move.want for line in before)
+    assert not any(line.move.want for line in after[1:])
+
+
+def test_inspect_warns_of_a_relation_on_the_scale_of_a_guard(nbot, write):
+    scene = GUARDED + '[[relations]]\nbetween = ["ann", "bob"]\ntrust = 0.8\n'
+    assert "below 1: ann ↔ bob, trust" in nbot("inspect", write("s.toml", scene)).out
+    assert '"plot"' in nbot("inspect", write("b.toml", f'{GUARDED}[[beats]]\nid = "x"')).err
+
+
+def test_one_guard_for_all_is_written_back_as_it_was(write):
+    text = scene_with_a_secret().replace("{ ann = 0.6 }", "0.6")
+    assert "\nguard = 0.6\n" in scene_text(scene_for(Options([write("s.toml", text)]), []), text)

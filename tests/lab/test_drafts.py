@@ -169,3 +169,20 @@ def test_the_fixtures_simulate_and_find_a_pair_in_either_order(nbot_simulate, nb
 )
 def test_no_speech_is_lost_and_nobody_is_invented(text, kinds):
     assert [each.name or each.kind for each in draft_from(text).passages] == kinds
+
+
+def test_two_who_speak_together_are_no_third_person(analyse):
+    found = analyse("ANN: Hi.\nBOB: Ho.\nANN AND BOB: Both.\nSALT AND PEPPER: A double act.")
+    assert found["lines"] == {"ann": 2, "bob": 2, "salt-and-pepper": 1}
+
+
+def test_nobody_dominates_by_a_single_word(analyse):
+    lines = "ANN: a b c d e f g h i j k\nBOB: a b c d e f g h i j\nCY: a\nDI: a\nED: a\n"
+    assert not any("dominates" in each for each in analyse(lines)["findings"])
+
+
+def test_an_imported_draft_names_who_is_away_and_exports_with_its_scenes(nbot, write, analyse):
+    imported = nbot("import", write("d.fountain", FOUNTAIN), "--save", "d.nbot")
+    assert "until you /join them: Bob" in imported.err
+    again = analyse(nbot("export", "d.nbot", "--format", "fountain").out, "again.fountain")
+    assert [each["title"] for each in again["scenes"]] == ["INT. OFFICE - DAY", "EXT. QUAY - NIGHT"]

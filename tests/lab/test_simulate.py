@@ -125,7 +125,9 @@ def test_findings_lead_with_the_largest_difference_and_leave_out_the_writers_own
     script = "/feel tom mara affection +30\n/go 30\n/expect says tom walrus"
     flags = ("--json", "--runs", 8, "--workers", 1, "--what-if", "/mute tom")
     findings = objects(nbot("simulate", *flags, script=script).out)[0]["variants"][1]["findings"]
-    assert findings[1].startswith("The share of Tom Reed goes from")
+    assert "now gets out in 0% of runs" in findings[1]  # Only Tom could have told it.
+    shares = [each for each in findings if each.startswith("The share of")]
+    assert shares[0].startswith("The share of Tom Reed goes from")
     assert not any("longest silence of Tom" in each for each in findings)
     assert not any("one-sided" in each or "not called on" in each for each in findings)
     assert "script.txt:3: expected says tom walrus" in findings[-1]

@@ -57,9 +57,9 @@ def assert_only_the_tail_is_read(turns):
 
 
 async def test_the_built_in_runtime_plays_and_reads_ahead(seat, gguf):
-    table, turns = await play_on(seat, responder="local", model=gguf, context=2048)
+    table, turns = await play_on(seat, responder="local", model=gguf, context=4608)
     assert_only_the_tail_is_read(turns)
-    assert (await table.session.next_request("tom")).stage.budget == 2048
+    assert (await table.session.next_request("tom")).stage.budget == 4608
 
 
 async def test_llama_cpp_plays_and_reads_ahead(seat):

@@ -1,6 +1,9 @@
 """`nbot models`, against an imitation of the hub."""
 
 import json
+import subprocess
+import sys
+import time
 
 import pytest
 
@@ -37,6 +40,22 @@ def test_a_download_goes_on_where_it_stopped(nbot, hub, home, takes_ranges, last
     hub.takes_ranges = takes_ranges
     assert nbot("models", "get", "qwen3-4b").status == 0
     assert hub.starts[-1] == last_start
+    assert [path.read_bytes() for path in (home / "models").iterdir()] == [hub.files[SMALL]]
+
+
+def test_a_killed_download_is_not_offered_and_goes_on(nbot, hub, home):
+    def kill_once_something_is_written():
+        while not any(path.stat().st_size for path in home.glob("models/*")):
+            time.sleep(0.01)
+        download.kill()
+        download.wait()
+
+    hub.sends, hub.before_breaking_off = [600_000], kill_once_something_is_written
+    download = subprocess.Popen([sys.executable, "-m", "nbot_tui", "models", "get", "qwen3-4b"])
+    assert download.wait(120) != 0
+    assert json.loads(nbot("models", "--json").out)["installed"] == []
+    assert nbot("models", "get", "qwen3-4b").status == 0
+    assert hub.starts[-1] > 0
     assert [path.read_bytes() for path in (home / "models").iterdir()] == [hub.files[SMALL]]
 
 

@@ -163,3 +163,10 @@ async def test_a_confrontation_is_put_into_the_second_person(seat):
     teller = teller_of((await table.session.next_request("mara")).stage, "mara")
     assert teller.retell("Tom left his watch.", to="tom") == "You left your watch."
     assert teller.retell("Edric has insured it for its worth.", to="edric").endswith("its worth.")
+
+
+async def test_a_time_of_day_answers_when_and_friends_use_first_names(seat):
+    cast = '[[cast]]\nname = "Ann"\nlines = ["The inspector comes at nine."]\n'
+    table = await seat(f'{cast}[[cast]]\nname = "Dr. Imogen Hale"\n')
+    assert "at nine" in (await table.play("Ann, when does the inspector come?")).replies[0].text
+    assert table.state.cast["dr-imogen-hale"].short_name == "Imogen"

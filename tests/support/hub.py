@@ -21,6 +21,7 @@ class Hub(ThreadingHTTPServer):
         self.sends = []
         """How many bytes each of the next downloads sends before it breaks off."""
         self.takes_ranges, self.tampers = True, False
+        self.before_breaking_off = lambda: None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -64,6 +65,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data[:limit])
+            if limit is not None:
+                self.server.before_breaking_off()
 
     def log_message(self, *_):
         pass

@@ -53,6 +53,20 @@ def test_three_real_cards_play_ten_turns_and_resume(shared, nbot, home):
         terminal.wait_for("The end.")
 
 
+def test_a_kill_during_a_summary_keeps_the_story_and_no_half_summary(server, nbot):
+    script = "/set token_budget 1500\n/as tom My sister is called Wren.\n/go 60"
+    nbot("run", "--save", "long.nbot", script=script)
+    before = nbot("export", "long.nbot", "--format", "markdown").out
+    server.answers = [Answer([delta("Half of a summary"), HANG])]
+    with Terminal([*NBOT, "play", "long.nbot", "--base-url", server.url]) as terminal:
+        terminal.until(lambda: server.requests)
+        terminal.idle(0.3)
+    assert "Sum it up" in server.prompts[0]
+    assert nbot("export", "long.nbot", "--format", "markdown").out == before
+    summary = nbot("run", "long.nbot", script="/summary").out
+    assert ("Wren" in summary, "Half of" in summary) == (True, False)
+
+
 @pytest.mark.parametrize("fault", ["ctrl+q", "ctrl+c", "SIGTERM", "closed terminal"])
 def test_any_exit_mid_reply_is_prompt_and_keeps_the_story_and_the_draft(server, home, fault):
     server.answers = [Answer([delta("Partly said"), HANG])]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
-from nbot.formats.exports.passages import aside_text, passages, styled
+from nbot.formats.exports.passages import SceneHeading, aside_text, passages, styled
 from nbot.language.phrases import Language
 from nbot.language.text import one_line
 from nbot.story.story import Story
@@ -21,6 +21,10 @@ def _literal(text: str) -> str:
     return _SPECIAL.sub(_INVISIBLE, re.sub(r"[*_]", r"\\\g<0>", one_line(text)))
 
 
+def _heading(literal: str) -> str:
+    return f"\n.{literal.upper().lstrip(_INVISIBLE + '.')}\n"
+
+
 def _dialogue(text: str) -> Iterator[str]:
     for line in text.split("\n"):
         # Asterisks in the middle of a sentence are a stress, not a direction.
@@ -34,9 +38,15 @@ def _dialogue(text: str) -> Iterator[str]:
 async def write(story: Story, out: TextIO, _: Language) -> None:
     state = story.state
     title = _literal(state.premise.title) or "nbot"
-    heading = title.upper().lstrip(_INVISIBLE + ".")
-    out.write(f"Title: {title}\n\n.{heading}\n")
+    out.write(f"Title: {title}\n")
+    first_heading = _heading(title)
     async for passage in passages(story):
+        out.write(
+            _heading(_literal(passage)) if isinstance(passage, SceneHeading) else first_heading
+        )
+        first_heading = ""
+        if isinstance(passage, SceneHeading):
+            continue
         if isinstance(passage, str):
             out.write(f"\n> {_literal(passage)} <\n")
         elif passage.role == "narrator":

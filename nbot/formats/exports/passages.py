@@ -23,6 +23,10 @@ _STYLED = re.compile(
 )
 
 
+class SceneHeading(str):
+    """The stage direction that opens a scene of an imported draft."""
+
+
 def styled(text: str) -> Iterator[tuple[Style, str]]:
     """Its *actions*, _italics_ and **emphasis** without their marks, its "speech", and the rest."""
     position = 0
@@ -63,6 +67,7 @@ async def passages(story: Story) -> AsyncIterator[Message | str]:
     """Messages, and as plain strings the stage directions: gaps, exits, entrances and plot."""
     async for node in story.walk():
         if node.note and node.has_direction:
-            yield clean(node.note.render(story.state.premise.phrase_language))
+            text = clean(node.note.render(story.state.premise.phrase_language))
+            yield SceneHeading(text) if node.note.key == "story.scene" else text
         if node.message:
             yield node.message

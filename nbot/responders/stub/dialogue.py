@@ -48,7 +48,7 @@ def _speech(speaker: Speaker) -> list[str]:
     if line and direction and direction.move.kind == Kind.CHANGE_SUBJECT:
         said = speaker.join(speaker.say("doing.change_subject"), small_talk.new_subject(speaker))
     elif not (said := small_talk.taking_up(speaker) or small_talk.on_the_subject(speaker)):
-        nod = speaker.say("talk.nod") if line else ""
+        nod = speaker.say("talk.nod") if line and speaker.picker.chance(0.35) else ""
         said = speaker.join(nod, small_talk.new_subject(speaker))
     return [said, small_talk.question_for_another(speaker)]
 

@@ -28,7 +28,11 @@ _SUITS = {
         re.IGNORECASE,
     ),
     "when": re.compile(
-        r"\b(?:ago|last|dusk|dawn|\w*night|\w*day|morning|evening|spring|week|since|\d+)\b|[晚早夜天年]"
+        r"\b(?:ago|last|dusk|dawn|noon|\w*night|\w*day|tomorrow|morning|afternoon|evening|since|\d+"
+        r"|(?:hour|week|month|year)s?|spring|summer|autumn|winter|o'clock"
+        r"|(?:at|by|until) (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+        r"|January|February|March|April|May|June|July|August|\w+[em]ber|October)\b"
+        r"|[晚早夜天年月点]"
     ),
     "why": re.compile(r"\b(?:because|since|so that|for)\b|因为|为了"),
     "where": re.compile(r"\b(?:in|at|on|under|by) (?:the|my)\b|在"),

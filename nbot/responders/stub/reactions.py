@@ -44,7 +44,8 @@ def react(speaker: Speaker, line: Message) -> str:
         if found and not any(sentences(found)[-1] in each for each in answered):
             answered.append(found)
     if answered:
-        opening = speaker.say("react.hello") if intent == "greeting" else ""
+        is_greeted = intent == "greeting" and not line.is_stock
+        opening = speaker.say("react.hello") if is_greeted else ""
         return speaker.join(opening, *answered)
     is_rhetorical = intent in _HOSTILE or (intent in ("warmth", "thanks") and heard[1:])
     if questions and not is_rhetorical:

@@ -1,5 +1,7 @@
 """What the cast says among themselves when nothing has been put to them."""
 
+import re
+
 from nbot.responders.stub.claims import Claim
 from nbot.responders.stub.speaker import Speaker
 from nbot.responders.stub.topics import subjects_of
@@ -39,7 +41,10 @@ def new_subject(speaker: Speaker) -> str:
     picker = speaker.picker
     if own := speaker.fresh(_stock(speaker)):
         return own
-    if speaker.knows.facts and (fact := speaker.fresh(speaker.knows.facts[::-1])):
+    of_others = (
+        f for f in speaker.knows.facts[::-1] if not re.search(r"\b(?:I|[Mm]y)\b|我", f.text)
+    )
+    if fact := speaker.fresh(of_others):
         return speaker.join(speaker.say("talk.dwell"), fact)
     traits = (f"trait.{trait}.lines" for trait in speaker.manner.traits)
     return picker.pick("talk.raise", *traits) or speaker.say("talk.raise")
