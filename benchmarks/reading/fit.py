@@ -21,8 +21,9 @@ from nbot.review.cues import read
 
 HERE = Path(__file__).parent
 LABELS = ("neutral", "warm", "hostile")
+OPPOSITE = {"neutral": "neutral", "warm": "hostile", "hostile": "warm"}
 YOU = re.compile(r"\b(?:you|your|yours|yourself)\b", re.IGNORECASE)
-ROLEPLAY_WEIGHT, FRAME_WEIGHT, REGULARISATION = 5.0, 2.0, 1.5
+ROLEPLAY_WEIGHT, FRAME_WEIGHT, REGULARISATION = 6.0, 2.0, 3.0
 
 Row = tuple[str, str]
 
@@ -38,6 +39,8 @@ def framed() -> Iterator[Row]:
             for kind, words in book[label].items():
                 for word in words.split():
                     yield from ((label, frame.format(word)) for frame in book["frames"][kind])
+                    denials = book["denied"].get(kind, [])
+                    yield from ((OPPOSITE[label], frame.format(word)) for frame in denials)
                     things = book["about_things"].get(kind, [])[: 1 if len(word) % 2 else 2]
                     yield from (("neutral", frame.format(word)) for frame in things)
 

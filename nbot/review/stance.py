@@ -18,12 +18,12 @@ RATINGS_FILE = Path(__file__).with_name("word_ratings.bin")
 BUCKETS, RATED_BUCKETS = 1 << 17, 1 << 21
 UNIT = 1 / 12
 """What one step of a stored weight is worth."""
-SURE_ENOUGH = 0.5
+SURE_ENOUGH = 0.58
 LONGEST_READ = 600
 
 _TOKEN = re.compile(f"[a-z]+(?:'[a-z]+)?|[{UNSPACED}]|[*?!.,;。]")
 _YOU = re.compile(r"\b(?:you|your|yours|yourself|u|ur|thee|thou|thy)\b|[你您]")
-_DENIAL = re.compile(r"not?|never|nobody|nothing|cannot|dont|cant|\w+n't|[不没别]")
+_DENIAL = re.compile(r"not?|never|neither|nor|nobody|nothing|cannot|dont|cant|\w+n't|[不没别]")
 _TURN = re.compile(r"\b(?:but|yet)\b|但是?|可是|不过")
 _CLAUSE = re.compile(r"[^*?!.,;。]+")
 _DENIED_WORDS = 4
