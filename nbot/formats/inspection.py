@@ -8,7 +8,7 @@ from nbot.formats.detect import read_document, read_pages
 from nbot.formats.scenes import scene_from
 from nbot.group.models import DIMENSIONS
 from nbot.language.phrases import Phrase, say
-from nbot.language.text import one_line
+from nbot.language.text import fold, one_line
 from nbot.storage.save_file import open_save
 from nbot.story.scene import Scene
 from nbot.story.story import Story
@@ -38,8 +38,10 @@ async def inspect(path: Path) -> dict[str, Any]:
         case "personas":
             facts = {"cast": [persona.name for persona in content]}
         case "chat":
-            speakers = list(dict.fromkeys(row.name for row in content.rows))
-            facts = {"messages": len(content.rows), "cast": speakers}
+            speakers: dict[str, str] = {}
+            for name in dict.fromkeys(row.name for row in content.rows):
+                speakers.setdefault(fold(name), name)
+            facts = {"messages": len(content.rows), "cast": list(speakers.values())}
         case "group":
             facts = {"name": content.name, "cast": content.members}
         case "groups":

@@ -37,7 +37,8 @@ _CLOSES_CLAUSE = re.compile(
     rf"\s*(?:$|[.!?,;:—–…。\"”」)\n]|[你您啊呀呢]|{_HONORIFIC}|(?:dear|darling)\b)"
 )
 _ASKS_THEM = re.compile(
-    r" (?:what|when|where|why|how|(?:do|did|can|could|are|were|have) (?:you|we))\b"
+    r" (?:whats?|when|wheres?|why|how"
+    r"|(?:who )?(?:do|did|can|could|would|are|were|have) (?:you|we|u))\b"
 )
 _ENDS_A_QUESTION_TO_THEM = re.compile(  # As in "where were you last night tom".
     r"(?:what|when|where|why|how) [^.?!,]{0,40}\byou\b[^.?!,]{0,60}(?:the|last|this|that) \w+ "

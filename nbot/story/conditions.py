@@ -31,7 +31,7 @@ _ONE_CHECK = re.compile(
     rf"(?:{_QUOTED}|.)*?(?=\s*[)）]|\s+(?:and|or)(?:[\s(（]|$)|\s*$)", re.I | re.S
 )
 _QUOTED_TEXT = re.compile(rf"(?:{_QUOTED})(?={_JOINT})", re.I)
-_COMMENT = re.compile(rf"(?:{_QUOTED})|(\s+#\s+\D.*)", re.S)
+_COMMENT = re.compile(rf"(?:{_QUOTED})|(  +# .*)", re.S)
 _SIGN = re.compile(r"\s*([<>=!]+)\s*")
 
 

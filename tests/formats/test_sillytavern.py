@@ -93,3 +93,10 @@ def test_a_name_in_another_case_or_unicode_form_is_the_same_member(nbot, write):
     ]
     chat = write("chat.jsonl", "\n".join(['{"user_name":"Jo"}', *rows]))
     assert objects(nbot("import", chat, "--save", "s.nbot", "--json").out)[0]["cast"] == ["zoë"]
+
+
+def test_a_name_in_another_letter_case_is_one_person(nbot, write):
+    rows = [{"user_name": "Jo"}, *({"name": name, "mes": "Hi."} for name in ("Ann", "ANN"))]
+    chat = write("chat.jsonl", "\n".join(map(json.dumps, rows)))
+    assert json.loads(nbot("inspect", chat, "--json").out)["cast"] == ["Ann"]
+    assert json.loads(nbot("import", chat, "--save", "c.nbot", "--json").out)["cast"] == ["ann"]

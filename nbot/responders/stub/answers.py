@@ -47,7 +47,8 @@ def _of_themself(speaker: Speaker, heard: Heard) -> str:
     if heard.asks in ("likes", "dislikes", "fears") and len(heard.terms) > 1:
         said = best_known(speaker, heard) or speaker.state(knows.own(heard.asks))
         return said and speaker.join(speaker.say("own.roughly"), said)
-    return speaker.state(knows.own(heard.asks)) or best_known(speaker, heard)
+    own = knows.own(heard.asks) or (knows.own("place") if heard.asks == "home" else [])
+    return speaker.state(own) or best_known(speaker, heard)
 
 
 def admit_ignorance(speaker: Speaker, heard: Heard) -> str:
@@ -119,6 +120,10 @@ def _of_people(speaker: Speaker, heard: Heard) -> str:
             return (
                 _feeling(speaker, "opinion", worst) if is_cold else speaker.say("feeling.no_foes")
             )
+        case "trust_me":
+            return speaker.say("own.trust_me")
+        case "outlook":
+            return speaker.say("own.outlook")
         case "intruding":
             return speaker.say("own.welcome")
         case "trust" | "opinion":

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from nbot.language.names import USER, Roster
-from nbot.language.text import fold, sentences
+from nbot.language.text import fold, is_unspaced, sentences
 from nbot.responders.stub.understanding import chinese_chunks, kinds_in, listed, plain, terms_of
 
 LONGEST_READ = 600
@@ -82,14 +82,17 @@ def speech_in(text: str) -> str:
 
 def _heard(sentence: str, hearer: str, people: Roster) -> Heard:
     marked = fold(sentence)
+    is_chinese = is_unspaced(sentence)
+    your = "你" if is_chinese else "your"
     spoken_of: list[str] = []
     for hit in reversed(people.scan(sentence)):
-        is_called = hit.addressed or (hit.who == hearer and not marked.startswith("'s", hit.end))
-        mark = "" if is_called else "your" if hit.who == hearer else "¤" if hit.who == USER else "§"
+        is_spoken_of = is_chinese or marked.startswith("'s", hit.end)
+        is_called = hit.addressed or (hit.who == hearer and not is_spoken_of)
+        mark = "" if is_called else your if hit.who == hearer else "¤" if hit.who == USER else "§"
         marked = marked[: hit.start] + mark + marked[hit.end :]
         if mark == "§":
             spoken_of.insert(0, hit.who)
-    bare = " ".join(_PUNCTUATION.sub(" ", plain(marked)).split()).replace("the §", "§")
+    bare = re.sub(r"\b(?:the|your) §", "§", " ".join(_PUNCTUATION.sub(" ", plain(marked)).split()))
     forms = {*kinds_in("forms", bare), *(["question"] if "?" in marked else [])}
     asks = next(iter(kinds_in("asks", bare)), "")
     if "question" not in forms and asks not in ("wellbeing", "offer", "happened"):

@@ -21,6 +21,9 @@ SURE, NEAR = 0.5, 0.3
 UNKNOWN_WORD, UNKNOWN_PAIR, A_NAME = 0.8, 0.3, 0.6
 """What each counts for in a question. Most pairs of Chinese characters are no word at all."""
 OTHERS_READ, LINES_READ = 8, 40
+_ONLY_WHEN_MEANT = {"identity", "nature", "home", "age"}
+"""One word in common does not make such a claim an answer."""
+_I = re.compile(r"\b(?:I|[Mm][ey])\b|我")
 _SUITS = {
     "amount": re.compile(
         r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|\w+teen|\w+ty|hundred)\b"
@@ -107,7 +110,7 @@ class Knowledge:
             # One word in common is chance, unless it is all that was asked.
             is_chance = len(shared) + len(named) < min(2, len(weights))
             is_chance &= 2 * len(claim.cue & heard.terms) < max(1, len(claim.cue))
-            if claim.tells & {"identity", "nature"} and (is_chance or not shared[1:]):
+            if claim.tells & _ONLY_WHEN_MEANT - {heard.asks} and (is_chance or not shared[1:]):
                 continue
             found.append(
                 Match(min(cover, NEAR) if is_chance else cover * _suiting(claim, heard), claim)
@@ -187,6 +190,8 @@ def _suiting(claim: Claim, heard: Heard) -> float:
         factor *= 0.6 if "own" in claim.tells and "you" not in heard.forms else 0.45
     if "you" in heard.forms and "own" in claim.tells:
         factor *= 1.1
+    elif "you" in heard.forms and claim.people and not heard.people and not _I.search(claim.text):
+        factor *= 0.5  # It is about someone else.
     if heard.asks in claim.tells:
         factor *= 1.3
     if heard.people and not claim.people.intersection(heard.people):

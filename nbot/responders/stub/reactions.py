@@ -1,5 +1,7 @@
 """Replying to a line that a person or a model wrote, which has to be read first."""
 
+import re
+
 from nbot.language.names import USER
 from nbot.language.text import sentences
 from nbot.responders.stub import answers
@@ -10,6 +12,7 @@ from nbot.review.cues import read
 from nbot.story.nodes import Message
 
 MOST_ANSWERS = 2
+_YOU = re.compile(r"\byou|[你您]")
 # Each cue's intent, the most pressing first.
 _INTENTS = {
     **dict.fromkeys(("betrayal", "violence", "threat"), "threat"),
@@ -24,16 +27,18 @@ _INTENTS = {
     "greeting": "greeting",
     "farewell": "farewell",
     **dict.fromkeys(("warmth", "praise", "trust", "warm_words"), "warmth"),
-    "hard_words": "insult",
+    "hard_words": "barb",
     "news": "news",
 }
 _KINDNESSES = ("trouble", "sacrifice", "condolence", "soothing", "gift")
-_HOSTILE = ("threat", "insult", "accusation", "challenge")
+_HOSTILE = ("threat", "insult", "accusation", "challenge", "barb")
 
 
 def react(speaker: Speaker, line: Message) -> str:
     if not (heard := hear(line.text, speaker.id, speaker.request.stage.everyone)):
         return speaker.say("react.action")
+    if any("accusing" in each.forms for each in heard):
+        return speaker.say("react.accusation")
     intent = intent_of(speaker, line)
     questions = [each for each in heard if each.is_question or each.asks]
     answered: list[str] = []
@@ -61,7 +66,7 @@ def intent_of(speaker: Speaker, line: Message) -> str:
     found = read(line.text, roster).found
     aimed = {cue.name: target or line.listener or speaker.id for cue, target in found}
     for cue, intent in _INTENTS.items():
-        if cue not in aimed:
+        if cue not in aimed or (cue == "warm_words" and not _YOU.search(plain(line.text))):
             continue
         if aimed[cue] == speaker.id or intent in ("greeting", "farewell", "news"):
             return intent
@@ -85,7 +90,9 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
     known = _on_the_subject(speaker, heard)
     if intent == "defend":
         return speaker.say("doing.defend_other")
-    if intent and not (known and intent in ("news", "warmth")):
+    if intent == "barb" and "request" in forms:  # The classifier takes any order for a slight.
+        intent = ""
+    if intent and not (known and intent in ("news", "warmth", "barb")):
         if intent == "news":
             return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.news"))
         is_bare = intent in ("greeting", "farewell", "insult", "threat")

@@ -20,6 +20,7 @@ _SPELT_OUT = {
     r"\b(what|who|where|how|that|there|it|name)'s\b": r"\1 is",
     r"\b(what|who|where|how|that)s\b": r"\1 is",
     r"\blet's\b": "let us",
+    r"\bteach (me|us)\b": r"tell \1",
     r"'s\b": "",
     r"\b(?:u|ya)\b": "you",
     r"\bur\b": "your",
