@@ -141,15 +141,15 @@ def main() -> None:
     ]
     print_table(["", *found], rows)
     targets = [
-        ("launch / bare", long["launch, s"] / bare["launch, s"], 2.5),
+        ("launch / bare", long["launch, s"] / bare["launch, s"], 2.0),
         ("launch / own at 100", long["launch, s"] / short["launch, s"], 1.15),
         ("echo median / bare", long["echo median, ms"] / bare["echo median, ms"], 1.5),
         (
             "streaming echo p95 / bare p95",
             long["streaming: echo p95, ms"] / bare["echo p95, ms"],
-            4,
+            2.0,
         ),
-        ("peak memory / bare", long["peak memory, MB"] / bare["peak memory, MB"], 2.2),
+        ("peak memory / bare", long["peak memory, MB"] / bare["peak memory, MB"], 1.7),
         (
             "streaming peak memory / bare",
             long["streaming: peak memory, MB"] / bare["peak memory, MB"],
