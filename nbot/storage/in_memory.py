@@ -3,6 +3,7 @@
 import sqlite3
 import weakref
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from itertools import islice
 from typing import Any
 
@@ -159,10 +160,11 @@ class InMemoryStore:
         return [message for node in nodes if (message := self._edited(node).message)]
 
     async def matching(self, query: str, count: int, who: str = "") -> list[int]:
-        hits = self._index().execute(line_index.HITS, {"query": query, "newest": self.head.id})
-        current = filter(None, (self._worded_by(node_id) for (node_id,) in hits.fetchall()))
-        numbers = (line.number for line in current if not who or who in line.witnesses)
-        return sorted(islice(numbers, count), reverse=True)
+        values = {"query": query, "newest": self.head.id}
+        with closing(self._index().execute(line_index.HITS, values)) as hits:
+            current = filter(None, (self._worded_by(node_id) for (node_id,) in hits))
+            numbers = (line.number for line in current if not who or who in line.witnesses)
+            return sorted(islice(numbers, count), reverse=True)
 
     def _worded_by(self, node_id: int) -> Message | None:
         """The message whose newest wording on the branch this node is."""
