@@ -5,7 +5,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from nbot.language.names import Roster
-from nbot.language.text import fold, is_unspaced, key_terms, sentences, simplified, stem, whole_word
+from nbot.language.text import (
+    fold,
+    is_unspaced,
+    key_terms,
+    sentences,
+    simplified,
+    speech_in,
+    stem,
+    whole_word,
+)
 from nbot.story.scene import Fact, Want
 
 SHARE_THAT_TELLS = 0.6
@@ -19,6 +28,10 @@ _DENIAL = (
     r"|(?:没有?|不是|不曾|未曾|谁)[我他她]?)"
 )
 """As stems, right before the words that it denies or only asks about."""
+_PERCEIVING = frozenset(
+    ["see", "saw", "hear", "notice", "watch", "look", "listen", "看见", "看到", "听见", "听到"]
+)
+"""In an action, as in "*waits to see who speaks*", these ask nothing."""
 _CONTRACTED = {"n't": " not", "'re": " are", "'m": " am", "'d ": " did ", "'ve": " have"}
 
 
@@ -65,7 +78,8 @@ def raising(text: str, fact: Fact, people: Roster) -> float:
         return 10.0
     strength = 3.0 * len(found_in(text, fact.signs))
     if fact.about:
-        found = found_in(text, fact.about)
+        said = found_in(speech_in(text), fact.about)
+        found = [p for p in found_in(text, fact.about) if p in said or p not in _PERCEIVING]
         return strength + sum(len(p) / 2 if is_unspaced(p) else len(p.split()) for p in found)
     return strength + len(telling_words(fact.text, people) & telling_words(text, people)) / 2
 

@@ -54,6 +54,11 @@ def fold(text: str) -> str:
     return _APOSTROPHES.sub("'", unicodedata.normalize("NFKC", text).casefold())
 
 
+def speech_in(text: str) -> str:
+    """The line without its actions, which stand between asterisks or full-width brackets."""
+    return re.sub(r"\*[^*\n]*\*|（[^（）\n]*）", " ", text).strip()
+
+
 def simplified(text: str) -> str:
     """Chinese in Simplified characters, as far as the common ones go."""
     return text if text.isascii() else text.translate(_simplifications())

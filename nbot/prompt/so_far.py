@@ -13,6 +13,7 @@ from nbot.language.text import (
     key_terms,
     one_line,
     sentences,
+    speech_in,
 )
 from nbot.prompt.request import Past
 from nbot.review.cues import read
@@ -34,7 +35,6 @@ _NAME = re.compile(
     r"(?<=[\w,] )[A-ZА-Я][a-zа-я]{2,}|[0-9]+|名叫|名字|叫做|(?<=[妹姐哥弟友猫狗我子儿])叫"
 )
 _OF_ONESELF = re.compile(r"\b(?:my|i am|i'm|i was|i have|i've|i had|i (?:live|work|owe|saw))\b|我")
-_ACTION = re.compile(r"\*[^*\n]*\*")
 
 
 class SoFar(NamedTuple):
@@ -101,7 +101,7 @@ def weightiest(lines: Sequence[Message], roster: Roster, tokens: int) -> list[st
 def _weighed(text: str, by_user: bool, roster: Roster) -> list[tuple[float, int, str]]:
     """A line's best sentences. What a person takes the trouble to state tends to matter later."""
     found = []
-    speech = _ACTION.sub(" ", text) if not by_user and '"' in text else text
+    speech = speech_in(text) if not by_user and '"' in text else text
     for order, sentence in enumerate(sentences(speech[:4000])[:SENTENCES_WEIGHED]):
         sentence = cut_at_sentence(one_line(sentence).strip('"“”「」* '), SENTENCE_CHARS)
         reading = read(sentence, roster)

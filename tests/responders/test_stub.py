@@ -109,6 +109,12 @@ def test_a_formal_speaker_spells_contractions_out_correctly():
         ("lantern-inn", "Mara, do you trust your deckhand?", "trust Tom|take Tom|Tom has my"),
         ("lantern-inn", "Mara, what are you most afraid of right now?", "I am afraid of losing"),
         ("lantern-inn", "Tom, why should I trust you?", "Judge me|weigh my word"),
+        ("lantern-inn", "How long has Tom been working for you, Mara?", "three years"),
+        ("lantern-inn", "I think you sank it yourself, Mara.", "charge|evidence|accuse"),
+        ("lantern-inn", "Mara, does anyone here have enemies?", "Edric"),
+        ("relay-nine", "hey guys, im ash", "Okafor"),
+        ("relay-nine", "Wen, has anyone on the crew been odd?", "^(?!.*has on the crew)"),
+        ("relay-nine", "Wen, is anyone here odd?", "whether anyone here is odd"),
         ("relay-nine", "Wen, who decides which three get on the shuttle?", "vote"),
         ("rain-teahouse", "小满，你多大了？", "我今年十六岁"),
         ("rain-teahouse", "三娘，你信得过陆文舟吗？", "信不过陆文舟|半个字也不信"),
@@ -175,3 +181,16 @@ async def test_a_time_of_day_answers_when_and_friends_use_first_names(seat):
     table = await seat(f'{cast}[[cast]]\nname = "Dr. Imogen Hale"\n')
     assert "at nine" in (await table.play("Ann, when does the inspector come?")).replies[0].text
     assert table.state.cast["dr-imogen-hale"].short_name == "Imogen"
+
+
+async def test_accents_do_not_hide_a_word_and_a_name_keeps_its_capital(seat):
+    table = await seat(scene_with("Ann", more='lines = ["The Galápagos are full of finches."]'))
+    assert "finches" in (await table.play("Tell me about the Galapagos.")).replies[0].text
+    assert "The Azores?" in (await table.play("Tell me about the Azores.")).replies[0].text
+
+
+@pytest.mark.parametrize("line", ["*waits to see who speaks*", "（waits to see who speaks）"])
+async def test_looking_about_is_no_question(seat, line):
+    table = await seat(files=["lantern-inn"])
+    assert "see a thing" not in (await table.play(f"Tom. {line}")).replies[0].text
+    assert "see a thing" in (await table.play("Tom, what did you see?")).replies[0].text

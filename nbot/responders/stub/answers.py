@@ -1,5 +1,7 @@
 """Answering a question from what the speaker knows, and never from anything else."""
 
+import re
+
 from nbot.language.names import USER
 from nbot.responders.stub.hearing import Heard
 from nbot.responders.stub.knowing import SURE
@@ -8,6 +10,8 @@ from nbot.responders.stub.speaker import Speaker
 TRUSTS_FROM, DISTRUSTS_BELOW, KNOWS_FROM = 40, 15, 12
 MOST_NAMED = 5
 _FROM_THE_CARD = ("work", "age", "home", "fears", "dislikes", "likes", "looks", "nature", "place")
+_SPAN = re.compile(r"(?:year|month|week)s?\b(?! old)|\bsince\b|[年月]")
+_HERE = re.compile(r"\b(?:of|in|to) (this (?:\w+ )?\w+)[.,]")
 
 
 def answer(speaker: Speaker, heard: Heard) -> str:
@@ -16,7 +20,7 @@ def answer(speaker: Speaker, heard: Heard) -> str:
         return found
     if heard.asks in _FROM_THE_CARD:
         return _of_themself(speaker, heard)
-    if heard.asks and not (heard.asks == "happened" and len(heard.terms) > 2):
+    if heard.asks not in ("", "tenure") and not (heard.asks == "happened" and len(heard.terms) > 2):
         lore = speaker.recount(speaker.knows.lore_for(heard.text))
         return lore or _of_the_moment(speaker, heard) or _recalled(speaker, heard)
     recalled = _recalled(speaker, heard) if _is_about_the_asker(heard) else ""
@@ -48,6 +52,8 @@ def _of_themself(speaker: Speaker, heard: Heard) -> str:
         said = best_known(speaker, heard) or speaker.state(knows.own(heard.asks))
         return said and speaker.join(speaker.say("own.roughly"), said)
     own = knows.own(heard.asks) or (knows.own("place") if heard.asks == "home" else [])
+    if heard.asks == "place" and own and (here := _HERE.search(own[0].text)):
+        return speaker.say("field.place", value=f"in {here[1]}")
     return speaker.state(own) or best_known(speaker, heard)
 
 
@@ -56,10 +62,12 @@ def admit_ignorance(speaker: Speaker, heard: Heard) -> str:
         return speaker.say("unknown.personal")
     if near := speaker.fresh(speaker.knows.near(heard, closely=True)):
         return speaker.join(speaker.say("unknown.near"), near)
-    if "request" in heard.forms:
-        return speaker.say("react.request")
+    if form := next((each for each in ("enquiry", "request") if each in heard.forms), ""):
+        return speaker.say(f"react.{form}")
     forms = ("view", "you", "why", "where", "who")
     form = next((each for each in forms if each in heard.forms), "any")
+    if form == "you" and heard.people:
+        form = "any"
     path = "unknown.personal" if form == "you" else f"unknown.{form}"
     if form != "you" and heard.as_a_clause:
         return speaker.say("unknown.clause", clause=heard.as_a_clause)
@@ -120,10 +128,11 @@ def _of_people(speaker: Speaker, heard: Heard) -> str:
             return (
                 _feeling(speaker, "opinion", worst) if is_cold else speaker.say("feeling.no_foes")
             )
-        case "trust_me":
-            return speaker.say("own.trust_me")
-        case "outlook":
-            return speaker.say("own.outlook")
+        case "tenure" if heard.people:
+            together = (each for each in knows.own("own") if subject in each.people)
+            return speaker.state(each for each in together if _SPAN.search(each.text))
+        case "trust_me" | "outlook" | "hiding":
+            return speaker.say(f"own.{heard.asks}")
         case "intruding":
             return speaker.say("own.welcome")
         case "trust" | "opinion":

@@ -4,17 +4,17 @@ import re
 from typing import NamedTuple
 
 from nbot.language.names import USER, Roster
-from nbot.language.text import fold, is_unspaced, sentences
+from nbot.language.text import fold, is_unspaced, sentences, speech_in
 from nbot.responders.stub.understanding import chinese_chunks, kinds_in, listed, plain, terms_of
 
 LONGEST_READ = 600
-_ACTION = re.compile(r"\*[^*\n]*\*")
 _PUNCTUATION = re.compile(r"[^\w§¤' ]+")
 _LAST_PHRASE = re.compile(r"\b(?:the|an?) (?:([a-z]+) )?([a-z]{3,})(?=[.?!]*$)")
 _SECOND_QUESTION = re.compile(r",? and (?=(?:who|what|where|why|how) (?!\w+ (?:do|are) here))")
 _WHO_DID = re.compile(r"[Ww]ho ((?:\w+ed|found|took|saw|sent|made|told|left|paid|owns|knows) .+)")
 _YES_OR_NO = re.compile(
-    r"(is|was|are|were|has|have|will|can|did|does) (it|there|anyone|anybody|they) (.+)",
+    r"(is|was|are|were|has|have|will|can|did|does) (it|there|they|any(?:one|body)(?: else| here)?)"
+    r" (?!(?:on|in|at|of|from|with|among|who|else|here)\b)(.+)",
     re.IGNORECASE,
 )
 _LAST_CHINESE_PHRASE = re.compile(r"(?:看见|看到|见过|听说过|知道|关于)了?(\w{2,4}?)[吗么]?\W*$")
@@ -46,7 +46,8 @@ class Heard(NamedTuple):
         may_be_a_verb = found[1] and not re.search(
             r"\b(?:has|have|about|saw|of) " + found[0], found.string
         )
-        return "" if may_be_a_verb else found[0]
+        as_typed = re.search(re.escape(found[0]), self.text, re.IGNORECASE)
+        return "" if may_be_a_verb or not as_typed else as_typed[0]
 
     @property
     def as_a_clause(self) -> str:
@@ -74,10 +75,6 @@ def hear(text: str, hearer: str, people: Roster) -> list[Heard]:
 def _clauses(text: str) -> list[str]:
     """Two questions in one sentence are heard apart."""
     return [clause for each in sentences(text) for clause in _SECOND_QUESTION.split(each)]
-
-
-def speech_in(text: str) -> str:
-    return _ACTION.sub(" ", text).strip()
 
 
 def _heard(sentence: str, hearer: str, people: Roster) -> Heard:

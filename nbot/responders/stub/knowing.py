@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from nbot.drama.wording import found_in
 from nbot.language.names import USER
-from nbot.language.text import sentences
+from nbot.language.text import sentences, speech_in
 from nbot.prompt.request import ReplyRequest
 from nbot.responders.stub.claims import Claim, can_be_said, claims_about, own_claims, teller_of
-from nbot.responders.stub.hearing import Heard, speech_in
+from nbot.responders.stub.hearing import Heard
 from nbot.responders.stub.topics import subjects_of
 from nbot.responders.stub.understanding import terms_of
 

@@ -3,15 +3,16 @@
 import re
 
 from nbot.language.names import USER
-from nbot.language.text import sentences
+from nbot.language.text import estimate_tokens, sentences, speech_in
 from nbot.responders.stub import answers
-from nbot.responders.stub.hearing import Heard, hear, speech_in
+from nbot.responders.stub.hearing import Heard, hear
 from nbot.responders.stub.speaker import Speaker
 from nbot.responders.stub.understanding import kinds_in, plain
 from nbot.review.cues import read
 from nbot.story.nodes import Message
 
 MOST_ANSWERS = 2
+FEW_TOKENS = 10
 _YOU = re.compile(r"\byou|[你您]")
 # Each cue's intent, the most pressing first.
 _INTENTS = {
@@ -31,6 +32,8 @@ _INTENTS = {
     "news": "news",
 }
 _KINDNESSES = ("trouble", "sacrifice", "condolence", "soothing", "gift")
+_PLAIN_FORMS = ("aside", "observation")
+_STATEMENTS = ("enquiry", "request", "proposal", "opinion", "sighting")
 _HOSTILE = ("threat", "insult", "accusation", "challenge", "barb")
 
 
@@ -39,6 +42,9 @@ def react(speaker: Speaker, line: Message) -> str:
         return speaker.say("react.action")
     if any("accusing" in each.forms for each in heard):
         return speaker.say("react.accusation")
+    last = heard[-1:] if heard[-1].is_question else heard
+    if form := next((f for f in _PLAIN_FORMS for each in last if f in each.forms), ""):
+        return speaker.say(f"react.{form}")
     intent = intent_of(speaker, line)
     questions = [each for each in heard if each.is_question or each.asks]
     answered: list[str] = []
@@ -102,14 +108,20 @@ def _to_a_statement(speaker: Speaker, line: Message, heard: list[Heard], intent:
     near = speaker.fresh(claim for each in heard for claim in speaker.knows.near(each))
     if not speech_in(line.text):
         return near or speaker.say("react.action")
-    form = next(
-        (each for each in ("request", "proposal", "opinion", "sighting") if each in forms), ""
-    )
+    form = next((each for each in _STATEMENTS if each in forms), "")
     if form == "sighting":
         return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.news"))
     if form or near:
         return speaker.join(speaker.say(f"react.{form}") if form else "", near)
+    if is_first_meeting and not heard[-1].echo and _is_in_passing(line):
+        return speaker.join(speaker.say("react.hello"), answers.introduction(speaker))
     return speaker.join(answers.echo(speaker, heard[-1]), speaker.say("react.remark"))
+
+
+def _is_in_passing(line: Message) -> bool:
+    """A few words that go with an action, as a newcomer says on coming in."""
+    speech = speech_in(line.text)
+    return speech != line.text.strip() and estimate_tokens(speech) <= FEW_TOKENS
 
 
 def _on_the_subject(speaker: Speaker, heard: list[Heard]) -> str:

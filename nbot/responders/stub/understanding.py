@@ -5,6 +5,7 @@ import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from nbot.language.text import UNSPACED, fold, simplified, stem
 
@@ -53,8 +54,9 @@ def listed(kind: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def plain(text: str) -> str:
-    """Lower-cased, Simplified, and with its contractions spelt out."""
-    text = simplified(fold(text))
+    """Lower-cased, Simplified, without accents, and with its contractions spelt out."""
+    text = re.sub("[\u0300-\u036f]", "", normalize("NFD", simplified(fold(text))))
+    text = normalize("NFC", text)
     for short, long in _SPELLINGS:
         text = short.sub(long, text)
     return text
