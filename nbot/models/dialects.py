@@ -37,6 +37,10 @@ class Dialect:
         """Fields that keep the story's prompt in the server's cache."""
         return {}
 
+    def quoting_fields(self) -> dict[str, Any]:
+        """Fields for an answer that has to repeat words, which DRY would make it misspell."""
+        return {"dry_multiplier": 0} if "dry_multiplier" in self.defaults else {}
+
 
 class LlamaCpp(Dialect):
     def __init__(

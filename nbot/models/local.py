@@ -34,11 +34,11 @@ class LocalModel:
         return True
 
     async def stream(
-        self, messages: Messages, max_tokens: int, seed: int
+        self, messages: Messages, max_tokens: int, seed: int, *, quotes: bool = False
     ) -> AsyncGenerator[Chunk, None]:
         try:
             async with aclosing(
-                (await self._server()).stream(messages, max_tokens, seed)
+                (await self._server()).stream(messages, max_tokens, seed, quotes=quotes)
             ) as chunks:
                 async for chunk in chunks:
                     yield chunk

@@ -64,8 +64,10 @@ class Model(Protocol):
     async def reads_ahead(self) -> bool:
         """Whether a prompt that is sent early is kept in a cache, and costs nothing."""
 
-    def stream(self, messages: Messages, max_tokens: int, seed: int) -> AsyncGenerator[Chunk, None]:
-        """A reply in the story."""
+    def stream(
+        self, messages: Messages, max_tokens: int, seed: int, *, quotes: bool = False
+    ) -> AsyncGenerator[Chunk, None]:
+        """A reply in the story. One that `quotes` is meant to repeat words of its prompt."""
 
     async def ask(
         self, question: str, max_tokens: int, schema: dict[str, Any] | None = None

@@ -74,11 +74,13 @@ class ServerModel:
         return min(filter(None, known), default=None)
 
     async def stream(
-        self, messages: Messages, max_tokens: int, seed: int
+        self, messages: Messages, max_tokens: int, seed: int, *, quotes: bool = False
     ) -> AsyncGenerator[Chunk, None]:
         dialect = await self._loaded()
         await dialect.check_fits(messages, max_tokens)
         fields = {} if self._streams else dialect.slot_fields(in_story=True)
+        if quotes:
+            fields |= dialect.quoting_fields()
         retries, started = 0, False
         self._streams += 1
         try:
@@ -104,9 +106,7 @@ class ServerModel:
         self, question: str, max_tokens: int, schema: dict[str, Any] | None = None
     ) -> str:
         dialect = await self._loaded()
-        fields = dialect.slot_fields(in_story=False)
-        if "dry_multiplier" in dialect.defaults:
-            fields["dry_multiplier"] = 0  # An answer about a text has to repeat its words.
+        fields = dialect.slot_fields(in_story=False) | dialect.quoting_fields()
         if schema:
             named = {"name": "answer", "schema": schema}
             fields["response_format"] = {"type": "json_schema", "json_schema": named}

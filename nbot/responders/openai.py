@@ -55,10 +55,14 @@ class OpenAIResponder(ModelResponder):
                     yield chunk
 
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
+        direction = request.context.direction
+        quotes = bool(direction and direction.words)
         for attempts_left in range(SHRINKINGS, -1, -1):
             prompt, started = build_prompt(request, self.sizing), False
             try:
-                stream = self.model.stream(prompt.messages, prompt.max_tokens, request.seed)
+                stream = self.model.stream(
+                    prompt.messages, prompt.max_tokens, request.seed, quotes=quotes
+                )
                 async with aclosing(stream) as chunks:
                     async for chunk in chunks:
                         started |= isinstance(chunk, str)

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from nbot.models.model import Reading
+from nbot.models.profile import ModelProfile
+from nbot.responders.lookup import Voice, Voices
 from nbot.story.config import StoryConfig
 from tests.support.model_server import (
     DONE,
@@ -86,6 +88,15 @@ async def test_llama_cpp_gets_dry_and_tells_how_far_it_has_read(connect, server)
     events = await connect(Answer([progress, delta("Hm."), DONE]), min_p=0.1).play("Hi")
     assert events.of(Reading) == [Reading(50, 100)]
     assert (server.requests[0]["dry_multiplier"], server.requests[0]["min_p"]) == (0.8, 0.1)
+
+
+async def test_dry_is_off_for_a_reply_that_has_the_authors_words_to_say(seat, server):
+    server.imitate_llama_cpp()
+    table = await seat(files=["lantern-inn"])
+    table.session.voices = Voices(Voice(ModelProfile(base_url=server.url)))
+    await table.play("/whisper tom Where were you during your watch?")
+    assert "at my post" in server.prompts[0]
+    assert server.requests[0]["dry_multiplier"] == 0
 
 
 @pytest.fixture
