@@ -20,6 +20,8 @@ GIST_CHARS = 70
 QUOTED_CHARS = 160
 RELATIONS_SHOWN = 2
 _OPENING_GESTURE = re.compile(r'^\*[^*\n]{1,60}\* *(?=["“「])')
+_LIST_MARKS = re.compile(r"""[][{}"]|(?<!\w)'|'(?!\w)""")
+"""Of a card that is written as `[Personality= "kind", "shy"]`."""
 _NO_QUOTES = str.maketrans("", "", '"“”「」')
 
 
@@ -189,7 +191,8 @@ def _facts(request: ReplyRequest) -> str:
 def _reminder(stage: Stage, member: Character) -> str:
     starts = (stage.gist(member, 2 * GIST_CHARS), one_line(member.personality[: 2 * GIST_CHARS]))
     longest = GIST_CHARS // 3 if stage.language == "zh" else GIST_CHARS
-    return " ".join(cut_at_sentence(start, longest) for start in starts if start)
+    prose = (_LIST_MARKS.sub("", start).replace("=", ":") for start in starts if start)
+    return " ".join(cut_at_sentence(start, longest).rstrip(",;") for start in prose)
 
 
 def _closing_words(text: str) -> str:

@@ -9,6 +9,8 @@ COPIED_WORDS = 10
 RECITED_WORDS = 6
 """A card's sample lines are short, so less of one is a copy."""
 GESTURE_WORDS = 3
+LONGEST_GESTURE_CHARS = 60
+"""A longer action tells of something that happens, however it starts."""
 _ACTION = re.compile(r"\*[^*\n]+(?:\*\s*|$)")
 # In scripts without spaces, two characters count as a word.
 _WORD = re.compile(f"{LETTER}+|[{UNSPACED}]")
@@ -39,9 +41,11 @@ class Copies:
 
     def without_stale_gestures(self, reply: str) -> str:
         """Left in, one "*leans forward slightly*" soon opens every reply."""
-        return _ACTION.sub(
-            lambda m: "" if _opening_of(m[0]) in self._gestures else m[0], reply
-        ).strip()
+        kept = _ACTION.sub(lambda m: "" if self._is_stale(m[0]) else m[0], reply)
+        return kept.strip()
+
+    def _is_stale(self, action: str) -> bool:
+        return len(action) <= LONGEST_GESTURE_CHARS and _opening_of(action) in self._gestures
 
     def start_in(self, reply: str) -> int | None:
         """Where the reply's first copied run starts."""

@@ -12,7 +12,9 @@ CELLS = 6
 
 
 def _stage(session: Session) -> Stage:
-    return session.briefing.runtime.stage(session.story.head.time)
+    voice = session.voices.default
+    size = None if voice.is_stub else voice.sizing.size
+    return session.briefing.runtime.stage(session.story.head.time, size)
 
 
 def meter(session: Session, presenter: Presenter) -> Content:
@@ -31,6 +33,9 @@ def budget_advice(session: Session) -> Phrase | None:
     stage = _stage(session)
     if stage.full_cards or not stage.cast:
         return None
+    voice = session.voices.default
+    if not voice.is_stub and voice.with_model and not voice.sizing.size:
+        return None  # The budget follows the model, which has not told its size yet.
     wanted, context = stage.budget_for_full_cards, stage.size.context
     key = "app.context_too_small" if context and context < wanted else "app.budget_too_small"
     return say(key, budget=stage.budget, wanted=wanted)

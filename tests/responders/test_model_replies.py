@@ -162,6 +162,22 @@ async def test_a_gesture_that_was_just_made_is_left_out(table, connect):
     assert (await table.play("@Cy hi")).replies[0].text == "Yes."
 
 
+async def test_a_long_action_is_kept_though_it_starts_like_a_stale_gesture(table, connect):
+    await table.play("/as bob *She pauses, her eyes searching yours* Well?")
+    reply = (
+        '*She pauses, her gaze on the door, and then she lifts the bar and opens it.* "Come in."'
+    )
+    assert (await connect(saying(reply)).play("@Ann hi")).replies[0].text == reply
+
+
+async def test_a_card_written_as_a_list_leaves_no_open_bracket_in_the_cue(seat):
+    traits = ", ".join(f"'{each}'" for each in ("caring", "protective", "healing", "magical") * 4)
+    table = await seat(scene_with("Ann", more=f'personality = "[Ann\'s Personality= {traits}]"'))
+    cue = (await table.prompt("ann")).rpartition("You are Ann.")[2].splitlines()[0]
+    assert "caring, protective" in cue
+    assert not {"[", "="} & set(cue) and not cue.endswith(",")
+
+
 def test_a_sample_line_is_not_recited(nbot, server):
     server.answers = [saying("The cargo was mine, so I am the injured party here."), saying("New.")]
     assert nbot("run", "--base-url", server.url, script="/next edric").out.endswith(

@@ -263,6 +263,19 @@ async def test_cards_too_large_for_the_budget_get_advice_that_works(sit, write):
         assert "A: Hello" in await me.table.prompt("b")
 
 
+@pytest.mark.parametrize(("context", "is_advised"), [(8192, False), (3000, True)])
+async def test_there_is_no_advice_until_the_model_has_told_its_size(
+    sit, write, server, context, is_advised
+):
+    server.listed = {"context_length": context}
+    cards = [{"name": n, "description": "Tall and tired. " * 280} for n in "AB"]
+    files = [write(f"{card['name']}.json", json.dumps(card)) for card in cards]
+    async with sit(*files, base_url=server.url) as me:
+        assert "too small" not in me.screen
+        await me.send("/next a")
+        assert ("too small" in me.screen) is is_advised
+
+
 async def test_a_reopened_story_starts_with_a_recap(sit):
     async with sit("lantern-inn") as me:
         assert "Previously" not in me.screen
