@@ -55,7 +55,7 @@ async def send(session: Session, line: str, tally: Tally) -> None:
     async for event in session.play(line):
         match event:
             case Reading(_, total):
-                read = total
+                read = max(read, total)  # A second attempt finds the prompt in the cache.
             case Writing(text) if text and is_waiting:
                 is_waiting = False
                 tally.tokens.append(read)

@@ -22,6 +22,7 @@ RELATIONS_SHOWN = 2
 _OPENING_GESTURE = re.compile(r'^\*[^*\n]{1,60}\* *(?=["“「])')
 _LIST_MARKS = re.compile(r"""[][{}"]|(?<!\w)'|'(?!\w)""")
 """Of a card that is written as `[Personality= "kind", "shy"]`."""
+_OF_THEMSELF = re.compile(r"\b[Mm]y\b|我的")
 _NO_QUOTES = str.maketrans("", "", '"“”「」')
 
 
@@ -144,6 +145,9 @@ def _cue(request: ReplyRequest, full_cards: bool) -> str:
     elif line and line.speaker not in (member.id, NARRATOR):
         other, quoted = short_name(line.name), one_line(_closing_words(line.text), QUOTED_CHARS)
         parts.append(words(language, "prompt.cue_answer", name=other, text=quoted))
+        if request.context.recall.lines and _OF_THEMSELF.search(quoted):
+            # Or a small model takes what it is reminded of for its own life.
+            parts.append(words(language, "prompt.cue_whose", name=name, other=other))
         parts.append(words(language, "prompt.cue_write", name=name, other=other, length=length))
     else:
         parts.append(words(language, "prompt.cue_go_on", name=name, length=length))
@@ -189,7 +193,8 @@ def _facts(request: ReplyRequest) -> str:
 
 
 def _reminder(stage: Stage, member: Character) -> str:
-    starts = (stage.gist(member, 2 * GIST_CHARS), one_line(member.personality[: 2 * GIST_CHARS]))
+    who = sentences(stage.gist(member, 2 * GIST_CHARS))[:1]
+    starts = (*who, one_line(member.personality[: 2 * GIST_CHARS]))
     longest = GIST_CHARS // 3 if stage.language == "zh" else GIST_CHARS
     prose = (_LIST_MARKS.sub("", start).replace("=", ":") for start in starts if start)
     return " ".join(cut_at_sentence(start, longest).rstrip(",;") for start in prose)

@@ -143,3 +143,15 @@ async def test_no_pin_is_dropped_silently(seat):
     assert all(f"Fact{number}." in prompt for number in range(1, 121))
     assert "no room for" in (await table.play("/set token_budget 600", "Hello")).notices
     assert "pinned memories (" in (await table.play("/prompt ann")).report
+
+
+@pytest.mark.parametrize(
+    ("question", "is_told"),
+    [("What is my sister called?", True), ("Who is Wren?", False), ("Is my hat on?", False)],
+)
+async def test_whoever_recalls_the_askers_words_is_told_whose_they_are(table, question, is_told):
+    await table.play("My sister is called Wren.")
+    await let_it_leave(table)
+    recording = table.voiced_by(Recording())
+    await table.play("/queue ann", question)
+    assert ('Ann says "your"' in recording.requests[0].messages[-1]["content"]) is is_told
