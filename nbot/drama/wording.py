@@ -9,11 +9,11 @@ from nbot.language.text import (
     fold,
     is_unspaced,
     key_terms,
+    places_of,
     sentences,
     simplified,
     speech_in,
     stem,
-    whole_word,
 )
 from nbot.story.scene import Fact, Want
 
@@ -23,9 +23,9 @@ _REFUSAL = re.compile(
     r"\b(?:never|refuse|i (?:won't|will not|can't|cannot|shan't)|not for sale)\b|^\W*no\b"
     r"|休想|不行|绝不|不答应|没门"
 )
-_DENIAL = (
+_DENIAL = re.compile(
     r"(?:\b(?:never|not|nobod|no one|(?:^|idea |not know )who) (?:(?:ever|even|an?|the) )?"
-    r"|(?:没有?|不是|不曾|未曾|谁)[我他她]?)"
+    r"|(?:没有?|不是|不曾|未曾|谁)[我他她]?)$"
 )
 """As stems, right before the words that it denies or only asks about."""
 _PERCEIVING = frozenset(
@@ -43,20 +43,24 @@ def _stems(text: str) -> str:
     return " ".join(map(stem, re.findall(r"\w+", text)))
 
 
-@lru_cache(maxsize=1024)
-def _pattern(phrase: str) -> re.Pattern[str]:
-    return re.compile(whole_word(_stems(phrase) or phrase))
+def _places_of(phrase: str, text: str) -> list[int]:
+    return list(places_of(_stems(phrase) or phrase, _stems(text) or text))
 
 
 def found_in(text: str, phrases: Iterable[str]) -> list[str]:
     """Those that it has as whole words, in any of their forms."""
-    return [phrase for phrase in phrases if _pattern(phrase).search(_stems(text) or text)]
+    stems = _stems(text) or text
+    likely = (phrase for phrase in phrases if (_stems(phrase) or phrase) in stems)
+    return [phrase for phrase in likely if _places_of(phrase, text)]
 
 
 def _denies(sentence: str, phrases: Iterable[str], authored: str) -> bool:
     """The fact may itself be a denial, as in "Tom was not at his post"."""
-    denials = (re.compile(_DENIAL + _pattern(phrase).pattern) for phrase in phrases)
-    return any(d.search(_stems(sentence)) and not d.search(_stems(authored)) for d in denials)
+
+    def is_denied(phrase: str, text: str) -> bool:
+        return any(_DENIAL.search(_stems(text), 0, place) for place in _places_of(phrase, text))
+
+    return any(is_denied(each, sentence) and not is_denied(each, authored) for each in phrases)
 
 
 @lru_cache(maxsize=1024)

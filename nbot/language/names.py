@@ -89,7 +89,7 @@ class Roster:
             simplified(label): who for label, who in self._owners.items()
         } | self._owners
         self.labels = sorted(self._owners, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_ending_at_word, self.labels)) or "(?!)")
+        self._pattern = _finder_of(self.labels)
         self.scan = lru_cache(maxsize=128)(self._scan)
 
     def find(self, label: str) -> str | None:
@@ -197,11 +197,13 @@ def _name_parts(name: str) -> Iterator[str]:
             yield f"{first.rstrip('.')} {parts[-1]}"
 
 
-def _ending_at_word(label: str) -> str:
+def _finder_of(labels: list[str]) -> re.Pattern[str]:
+    """The labels share one right edge, since each `LETTER` takes milliseconds to compile."""
     # The left edge is checked in code: a look-behind here would slow the search tenfold.
-    if "가" <= label[-1] <= "힣":
-        return f"{re.escape(label)}(?={_KOREAN_ENDING}?(?!{LETTER}))"
-    return re.escape(label) + (f"(?!{LETTER})" if _CONTINUES_WORD.match(label[-1]) else "")
+    edges = [f"(?<!{LETTER})", f"(?!{LETTER})"]
+    if any("가" <= label[-1] <= "힣" for label in labels):
+        edges.append(f"(?<=[가-힣])(?={_KOREAN_ENDING}(?!{LETTER}))")
+    return re.compile(f"(?:{'|'.join(map(re.escape, labels)) or '(?!)'})(?:{'|'.join(edges)})")
 
 
 def _is_letter(text: str, index: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -79,11 +80,18 @@ def is_unspaced(text: str) -> bool:
     return _UNSPACED_RUN.match(text) is not None
 
 
-def whole_word(word: str) -> str:
-    """A pattern for `word`: whole in spaced scripts, anywhere in Chinese."""
-    left = f"(?<!{LETTER})" if _SPACED_WORD.match(word[0]) else ""
-    right = f"(?!{LETTER})" if _SPACED_WORD.match(word[-1]) else ""
-    return left + re.escape(word) + right
+def places_of(word: str, text: str) -> Iterator[int]:
+    """Where `word` starts: as a whole word in spaced scripts, and anywhere in Chinese."""
+
+    def splits_a_word(at: int) -> bool:
+        letters = at > 0 and _SPACED_WORD.match(text, at - 1, at + 1)
+        return bool(letters and len(letters[0]) == 2)
+
+    start = text.find(word)
+    while start >= 0:
+        if not splits_a_word(start) and not splits_a_word(start + len(word)):
+            yield start
+        start = text.find(word, start + 1)
 
 
 def detect_language(text: str) -> Language:

@@ -58,17 +58,22 @@ class Chronicle:
         only, *others = readers
         own = None if others else await self._corrected(slots.CORRECTED_SUMMARY.of(only))
         if not self._story.state.config.shared_memory:
+            lines = [] if others else _as_their_own(lines, only)
+        return Past(lines, await self.summary_for(readers), own)
+
+    async def summary_for(self, readers: Collection[str]) -> Summary | None:
+        """As a model or the user wrote it, if they may all read it."""
+        if not self._story.state.config.shared_memory:
             # A model's summary tells of everyone's exchanges, so only a correction stands.
             written = await self._corrected(slots.CORRECTED_SUMMARY)
-            shared = written if written and set(readers).issubset(written.readers) else None
-            return Past([] if others else _as_their_own(lines, only), shared, own)
+            return written if written and set(readers).issubset(written.readers) else None
         fitting = (
             summary
             for summary, is_corrected in await self._written()
             if set(readers).issubset(summary.readers)
             and (is_corrected or summary.up_to <= self.start)
         )
-        return Past(lines, next(fitting, None), own)
+        return next(fitting, None)
 
     async def _sampled(self) -> list[Message]:
         start = self.start

@@ -104,7 +104,7 @@ def _weighed(text: str, by_user: bool, roster: Roster) -> list[tuple[float, int,
     speech = speech_in(text) if not by_user and '"' in text else text
     for order, sentence in enumerate(sentences(speech[:4000])[:SENTENCES_WEIGHED]):
         sentence = cut_at_sentence(one_line(sentence).strip('"“”「」* '), SENTENCE_CHARS)
-        reading = read(sentence, roster)
+        reading = read(sentence, roster, by_cues_alone=True)
         if reading.is_question or len(key_terms(sentence)) < 2:
             continue
         weight = reading.worth + TERM_WEIGHT * min(5, len(key_terms(sentence)))

@@ -79,7 +79,7 @@ def _finder(language: str) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=256)
-def read(text: str, roster: Roster) -> Reading:
+def read(text: str, roster: Roster, *, by_cues_alone: bool = False) -> Reading:
     marked, people = _with_marks(text, roster)
     found: dict[tuple[str, str], Found] = {}
     addressee, asks = "", False
@@ -92,6 +92,8 @@ def read(text: str, roster: Roster) -> Reading:
         for cue, place in cues:
             target = addressee if place is None else people[place]
             found[cue.name, target] = Found(cue, target)
+    if by_cues_alone:
+        return Reading(tuple(found.values()), asks)
     return Reading(_with_stance(tuple(found.values()), marked, people, addressee, asks), asks)
 
 

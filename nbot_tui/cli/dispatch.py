@@ -1,13 +1,11 @@
 """Running a sub-command, each of which imports only what it needs."""
 
-import gc
 import io
 import os
 import pkgutil
 import sys
 from collections.abc import Sequence
 
-from nbot.inputs import limits
 from nbot.language.errors import NbotError, ReplyError, system_cause
 from nbot_tui.cli.interrupts import raise_on_signals
 from nbot_tui.cli.output import Status, tell
@@ -20,7 +18,6 @@ def dispatch(argv: Sequence[str] | None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # The same bytes under any locale.
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     language = language_in(words)
-    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     try:
         raise_on_signals()
         arguments = parse(words, language)

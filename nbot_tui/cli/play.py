@@ -1,6 +1,7 @@
 """`nbot` and `nbot play`."""
 
 import asyncio
+import gc
 from argparse import Namespace
 
 from nbot.language.phrases import words
@@ -21,8 +22,11 @@ async def _play(workspace: Workspace) -> int:
     async with workspace:
         with progress_bar(words(workspace.language, "save.upgrading")) as progress:
             await workspace.start(progress)
+        # What is loaded by now lives to the end, and collecting it would stall the screen.
+        gc.freeze()
         from nbot_tui.app import NbotApp
 
+        gc.freeze()
         app = NbotApp(workspace)
         app.exit_on_signals()
         await app.run_async()

@@ -1,5 +1,7 @@
 """What must hold in any scene, over many seeds."""
 
+from pathlib import Path
+
 import pytest
 
 from nbot.formats.scenes import bundled_scenes
@@ -94,9 +96,9 @@ def test_each_bundled_scene_ends_in_more_than_one_way(rehearse, scene):
     assert sum(share > 0 for share in endings) >= 2
 
 
-def test_the_will_answers_a_writers_questions(rehearse, shared):
+def test_the_will_answers_a_writers_questions(rehearse):
     script = "/go 80\n/measure relation margaret edmund trust < 45"
-    found = rehearse(str(shared / "samples/scenes/will.toml"), script, 20)
+    found = rehearse(str(Path(__file__).with_name("will.toml")), script, 20)
     assert 0 < found["facts"]["forged"]["out"] < 1
     assert found["facts"]["forged"]["routes"][0]["path"][0] in ("pell", "edmund")
     assert 0 < found["beats"]["forgery"]["reached"] <= found["checks"][0]["held"] < 1

@@ -77,7 +77,8 @@ async def recap(controls: Controls) -> Phrase | None:
     story = controls.story
     if story.head.number < RECAP_FROM_MESSAGES:
         return None
-    if written := (await controls.briefing.chronicle.past_of(story.state.present)).shared:
+    present = story.state.present
+    if present and (written := await controls.briefing.chronicle.summary_for(present)):
         text = cut_at_sentence(" ".join(sentences(written.text)[-2:]), RECAP_CHARS)
     else:
         lines = [
