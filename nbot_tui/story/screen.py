@@ -182,7 +182,7 @@ class StoryScreen(Hosted, Screen[None]):
                 self.queue.show()
             case Writing(text) if self._live and text:
                 self._live.text = text
-                await self.transcript.show_live(self._live)
+                await self.transcript.show_growth()
             case Saved(node):
                 await self.transcript.add(node)
                 if _was_meant_as_a_whisper(node.message):

@@ -22,6 +22,7 @@ GUTTER = 3
 WHEEL_ROWS = 3
 # Textual selects by row number. These stay the same however the pane scrolls.
 _ROWS_A_NODE = 1 << 24
+SECONDS_BETWEEN_PAINTS = 0.07
 
 
 class Transcript(Hosted, Widget, can_focus=True):
@@ -52,6 +53,7 @@ class Transcript(Hosted, Widget, can_focus=True):
         self._pages: Pages | None = None
         self._shown: list[tuple[Place, Row]] = []
         self._live: Message | None = None
+        self._has_grown = self._is_resting = False
         self._laying_out = asyncio.Lock()
 
     @property
@@ -81,6 +83,18 @@ class Transcript(Hosted, Widget, can_focus=True):
         self._live = message
         self.pages.live = self.pages.typesetter.message(message) if message else []
         await self._lay_out()
+
+    async def show_growth(self) -> None:
+        """The live message has grown. Painting every word would keep the user's keys waiting."""
+        self._has_grown = True
+        if not self._is_resting:
+            await self._paint_growth()
+
+    async def _paint_growth(self) -> None:
+        self._is_resting, self._has_grown = self._has_grown and bool(self._live), False
+        if self._is_resting:
+            self.set_timer(SECONDS_BETWEEN_PAINTS, self._paint_growth)
+            await self.show_live(self._live)
 
     async def show_place(self, top: Place | None) -> None:
         self.top = top
