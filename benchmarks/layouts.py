@@ -11,6 +11,7 @@ import argparse
 import asyncio
 import re
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 
 from benchmarks.long_stories import LINES, play, print_table
@@ -29,7 +30,8 @@ class Counting(OpenAIResponder):
 
     def __init__(self, profile: ModelProfile) -> None:
         super().__init__(profile)
-        self.reread: list[int] = []
+        self.reread: Counter[int] = Counter()
+        """By the message that a reply follows, so that its attempts count together."""
         self.wrong_voice = 0
 
     async def reply(self, request: ReplyRequest) -> AsyncIterator[Chunk]:
@@ -37,7 +39,8 @@ class Counting(OpenAIResponder):
         text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
         for usage in (chunk for chunk in chunks if isinstance(chunk, Usage)):
             # The first prompt counts in full, whatever the server still held from before.
-            self.reread.append(usage.prompt_tokens - (usage.cached_tokens if self.reread else 0))
+            cached = usage.cached_tokens if self.reread else 0
+            self.reread[request.history[-1].number] += usage.prompt_tokens - cached
         self.wrong_voice += in_wrong_voice(text, request)
         yield text
 
@@ -79,12 +82,9 @@ async def main() -> None:
     first, first_time = await measure(arguments.url, "speaker_first", count, arguments.seed)
     shared, shared_time = await measure(arguments.url, "shared", count, arguments.seed)
     figures = [
-        (f"Tokens re-read over {n} replies", sum(first.reread[:n]), sum(shared.reread[:n]))
-        for n in (20, count)
-    ]
-    figures += [
+        (f"Tokens re-read over {count} replies", first.reread.total(), shared.reread.total()),
         ("Seconds in all", first_time, shared_time),
-        (f"Wrong voice, of {count}", first.wrong_voice, shared.wrong_voice),
+        ("Attempts in the wrong voice", first.wrong_voice, shared.wrong_voice),
     ]
     rows = [[name, f"{a:,.0f}", f"{b:,.0f}", f"{b / a:.3f}" if a else ""] for name, a, b in figures]
     print_table(["", "speaker_first", "shared", "Ratio"], rows)
