@@ -48,6 +48,8 @@ def run_until_interrupted(work: Coroutine[Any, Any, Result]) -> Result:
             raise_on_signals()
             heard, _watch.heard = _watch.heard, None
             if heard:  # Whatever else it broke, such as a pool of workers, is not the cause.
+                # The loop closes a cut-off turn's generators in any order, and would complain.
+                loop.set_exception_handler(lambda *_: None)
                 raise KeyboardInterrupt
 
 

@@ -1,5 +1,6 @@
 """Real processes, killed and starved. NBOT_TEST_KILLS sets how many kills."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from random import Random
 
 import pytest
 
+from nbot_tui.cli.interrupts import run_until_interrupted
 from tests.support.model_server import DONE, Answer, delta
 from tests.support.table import objects
 
@@ -103,6 +105,26 @@ def test_a_kill_at_any_moment_loses_nothing_that_was_reported(nbot, write, serve
         if rng.random() < 0.25:
             save = save.rename(f"s{number}.nbot")
         assert_whole(nbot, out, save)
+
+
+def test_a_generator_that_an_interruption_leaves_open_is_closed_quietly(caplog):
+    left_open = []
+
+    async def awkward():
+        try:
+            yield
+        finally:
+            raise RuntimeError("closed out of order")
+
+    async def work():
+        left_open.append(awkward())
+        await anext(left_open[0])
+        signal.raise_signal(signal.SIGINT)
+        await asyncio.sleep(20)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_until_interrupted(work())
+    assert not caplog.records
 
 
 @pytest.mark.parametrize(("fault", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("pipe", 141)])
